@@ -54,8 +54,8 @@ export class Registry {
   readonly #versions: Map<string, Kind[]>;
   readonly #byGroupKind: Map<string, Kind[]>;
   readonly #objectControllers: Map<string, ObjectController>;
-  readonly #subscriptions: Map<string, Subscription[]>;
-  readonly #admissions: readonly Admission[];
+  readonly #subscriptions: ByResource<Subscription>;
+  readonly #admissions: ByResource<Admission>;
 
   constructor(extensions: readonly Extension[], limits: Partial<ClusterLimits> = {}) {
     const all = <Item>(pick: (extension: Extension) => readonly (Item | undefined)[] | undefined): Item[] =>
@@ -98,8 +98,15 @@ export class Registry {
     this.#versions = Map.groupBy(this.kinds, ({ id }) => id);
     this.#byGroupKind = Map.groupBy(this.kinds, groupKindOf);
     this.#objectControllers = uniqueBy("controller for", objectControllers, (controller) => controller.for.id);
-    this.#subscriptions = Map.groupBy(subscribers.flatMap(subscriptionsOf), ({ watch }) => subjectOf(watch));
-    this.#admissions = all((extension) => extension.admissions);
+    const subscriptions = subscribers.flatMap(subscriptionsOf);
+    const toAllKindsLast = subscriptions.toSorted(
+      (a, b) => Number(a.watch.kind === "*") - Number(b.watch.kind === "*"),
+    );
+    this.#subscriptions = byResource(toAllKindsLast, ({ watch }) => watch.kind);
+    this.#admissions = byResource(
+      all((extension) => extension.admissions),
+      ({ kind }) => kind,
+    );
   }
 
   subscriber(name: string): Subscriber | undefined {
@@ -134,12 +141,12 @@ export class Registry {
     return this.versionsOf(resource)[0]?.storage === "D1";
   }
 
-  subscriptionsTo(resource: string): Subscription[] {
-    return [...(this.#subscriptions.get(resource) ?? []), ...(this.#subscriptions.get("*") ?? [])];
+  subscriptionsTo(resource: string): readonly Subscription[] {
+    return this.#subscriptions(resource);
   }
 
-  admissionsFor(resource: string): Admission[] {
-    return this.#admissions.filter(({ kind }) => kind === "*" || kind.id === resource);
+  admissionsFor(resource: string): readonly Admission[] {
+    return this.#admissions(resource);
   }
 }
 
@@ -162,8 +169,15 @@ function checkKindsOf(subscriber: Subscriber): void {
   }
 }
 
-function subjectOf({ kind }: { kind: Kind | "*" }): string {
-  return kind === "*" ? kind : kind.id;
+export type ByResource<Item> = (resource: string) => readonly Item[];
+
+/** Finds the items that are for a resource or for all kinds, in their order. */
+export function byResource<Item>(items: readonly Item[], kindOf: (item: Item) => Kind | "*"): ByResource<Item> {
+  const subjects = items.map(kindOf).map((kind) => (kind === "*" ? kind : kind.id));
+  const about = (resource: string): Item[] =>
+    items.filter((_, at) => subjects[at] === "*" || subjects[at] === resource);
+  const found = new Map(Array.from(new Set(subjects), (resource) => [resource, about(resource)]));
+  return (resource) => found.get(resource) ?? found.get("*") ?? [];
 }
 
 function uniqueBy<Item>(what: string, items: Iterable<Item>, nameOf: (item: Item) => string): Map<string, Item> {

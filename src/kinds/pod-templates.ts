@@ -1,5 +1,6 @@
 import { valueAt } from "../meta/json.ts";
 import type { KubeObject } from "../meta/object.ts";
+import { quickParse } from "../meta/quick-parse.ts";
 import { type PodTemplate, podTemplateSchema } from "./core/pod-template.ts";
 import type { Kind } from "./kind.ts";
 
@@ -25,5 +26,5 @@ export function hasPodTemplate(kind: Kind): boolean {
 export function podTemplateIn(kind: Kind, object: KubeObject): PodTemplate | undefined {
   const path = TEMPLATE_PATHS.get(kind.id);
   if (path === undefined) return undefined;
-  return podTemplateSchema.safeParse(path === "" ? object : valueAt(object, path)).data;
+  return quickParse(podTemplateSchema, path === "" ? object : valueAt(object, path)).data;
 }

@@ -27,11 +27,16 @@ export class ShapeError extends StatusError {
 /**
  * A copy of `value` without unknown fields and nulls, and for Kubernetes' own types as a round trip through Go would
  * leave it. Parts that the shape leaves open are shared, not copied. A `partial` value is an apply configuration:
- * what it says and what it leaves out both matter, so it is only checked and pruned.
+ * what it says and what it leaves out both matter, so it is only checked and pruned. What `value` shares with `known`,
+ * which has been conformed already, is shared with the copy too.
  */
-export function conform(shape: ObjectShape, value: unknown, { partial = false } = {}): Conformed {
+export function conform(
+  shape: ObjectShape,
+  value: unknown,
+  { partial = false, known }: { partial?: boolean; known?: JsonObject } = {},
+): Conformed {
   const walk: Walk = { partial, path: [], errors: [], unknownFields: [] };
-  const result = conformObject(shape, value, walk);
+  const result = conformObject(shape, value, walk, known);
   if (!result || walk.errors.length > 0) throw new ShapeError(walk.errors);
   return { value: result, unknownFields: walk.unknownFields };
 }
@@ -44,12 +49,20 @@ interface Walk {
 }
 
 /** `inGo` says that the value sits in one of Kubernetes' own types, where a null item is a zero one. */
-function conformAt(key: string | number, shape: Shape, value: unknown, inGo: boolean, walk: Walk): unknown {
+function conformAt(
+  key: string | number,
+  shape: Shape,
+  value: unknown,
+  inGo: boolean,
+  walk: Walk,
+  known?: unknown,
+): unknown {
   if (shape.type === "string" && typeof value === "string") return value;
+  if (value === known && value !== null) return value;
   if (value === null && (shape.nullable || walk.partial)) return null;
   if (shape.typeCheckedLater && !walk.partial && !isContainerFor(shape, value)) return value;
   walk.path.push(key);
-  const result = conformValue(shape, value === null && inGo ? zeroOf(shape) : value, inGo, walk);
+  const result = conformValue(shape, value === null && inGo ? zeroOf(shape) : value, inGo, walk, known);
   walk.path.pop();
   return result;
 }
@@ -58,9 +71,9 @@ function isContainerFor({ type }: Shape, value: unknown): boolean {
   return type === "list" ? Array.isArray(value) : (type === "object" || type === "map") && isJsonObject(value);
 }
 
-function conformValue(shape: Shape, value: unknown, inGo: boolean, walk: Walk): unknown {
-  if (shape.type === "object") return conformObject(shape, value, walk);
-  if (shape.type === "list") return conformList(shape, value, inGo, walk);
+function conformValue(shape: Shape, value: unknown, inGo: boolean, walk: Walk, known: unknown): unknown {
+  if (shape.type === "object") return conformObject(shape, value, walk, isJsonObject(known) ? known : undefined);
+  if (shape.type === "list") return conformList(shape, value, inGo, walk, Array.isArray(known) ? known : []);
   if (shape.type === "map") return conformMap(shape, value, inGo, walk);
   const { canonical, expected } = SCALARS[shape.type];
   const result = canonical(value);
@@ -68,7 +81,7 @@ function conformValue(shape: Shape, value: unknown, inGo: boolean, walk: Walk): 
   return walk.partial ? value : result;
 }
 
-function conformObject(shape: ObjectShape, value: unknown, walk: Walk): JsonObject | undefined {
+function conformObject(shape: ObjectShape, value: unknown, walk: Walk, known?: JsonObject): JsonObject | undefined {
   if (!isJsonObject(value)) return mismatch("an object", value, walk);
   const { fields, implied } = layoutOf(shape);
   const result: JsonObject = {};
@@ -82,7 +95,7 @@ function conformObject(shape: ObjectShape, value: unknown, walk: Walk): JsonObje
         walk.unknownFields.push(pathText([...walk.path, key]));
       }
     } else if (item !== null || field.shape.nullable || walk.partial) {
-      const conformed = conformAt(key, field.shape, item, shape.name !== undefined, walk);
+      const conformed = conformAt(key, field.shape, item, shape.name !== undefined, walk, known?.[key]);
       if (walk.partial || field.empty !== "omitted" || !isEmpty(conformed)) setField(result, key, conformed);
     }
   }
@@ -90,9 +103,15 @@ function conformObject(shape: ObjectShape, value: unknown, walk: Walk): JsonObje
   return result;
 }
 
-function conformList({ items }: ListShape, value: unknown, inGo: boolean, walk: Walk): unknown[] | undefined {
+function conformList(
+  { items }: ListShape,
+  value: unknown,
+  inGo: boolean,
+  walk: Walk,
+  known: unknown[],
+): unknown[] | undefined {
   if (!Array.isArray(value)) return mismatch("a list", value, walk);
-  return value.map((item, index) => conformAt(index, items, item ?? null, inGo, walk));
+  return value.map((item, index) => conformAt(index, items, item ?? null, inGo, walk, known[index]));
 }
 
 function conformMap({ values }: MapShape, value: unknown, inGo: boolean, walk: Walk): JsonObject | undefined {
@@ -131,7 +150,9 @@ function zeroOf(shape: Shape): unknown {
 
 function isEmpty(value: unknown): boolean {
   if (typeof value !== "object" || value === null) return !value;
-  return (Array.isArray(value) ? value : Object.keys(value)).length === 0;
+  if (Array.isArray(value)) return value.length === 0;
+  for (const _field in value) return false;
+  return true;
 }
 
 function mismatch(expected: string, value: unknown, { errors, path }: Walk): undefined {

@@ -1,4 +1,5 @@
 import { utf8Bytes } from "./bytes.ts";
+import { RecentMap } from "./recent-map.ts";
 
 /** Parsed JSON whose fields are not known yet. */
 export type JsonObject = Record<string, unknown>;
@@ -21,9 +22,17 @@ export function jsonEqual(a: unknown, b: unknown): boolean {
 
 /** JSON with sorted keys, so that equal values have equal text. */
 export function canonicalJson(value: unknown): string {
-  return JSON.stringify(value, (_key, item: unknown) =>
-    isJsonObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
-  );
+  // A copy is several times faster than a replacer, which takes V8 off its fast path.
+  return JSON.stringify(withSortedKeys(value));
+}
+
+function withSortedKeys(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withSortedKeys);
+  if (!isJsonObject(value)) return value;
+  if (typeof value.toJSON === "function") return withSortedKeys(value.toJSON());
+  const sorted: JsonObject = {};
+  for (const key of Object.keys(value).sort()) setField(sorted, key, withSortedKeys(value[key]));
+  return sorted;
 }
 
 export function jsonBytes(value: unknown): number {
@@ -35,10 +44,18 @@ export function ownField<Value>(record: Readonly<Record<string, Value>> | undefi
   return record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
+/** Indexes and watches read the same few paths on every change, and V8 must hash a new string before it can use it as a key. */
+const splitPaths = new RecentMap<string[]>(256, 16_384);
+
 /** Reads a dotted path such as `spec.replicas`. */
 export function valueAt(root: unknown, path: string): unknown {
+  let keys = splitPaths.get(path);
+  if (!keys) {
+    keys = path.split(".");
+    splitPaths.set(path, keys, path.length);
+  }
   let value = root;
-  for (const key of path.split(".")) value = isJsonObject(value) ? ownField(value, key) : undefined;
+  for (const key of keys) value = isJsonObject(value) ? ownField(value, key) : undefined;
   return value;
 }
 

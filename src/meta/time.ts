@@ -1,6 +1,11 @@
+/** Formatting is slow, and nearly every call is for the present second. */
+let latest = { seconds: 0, timestamp: "1970-01-01T00:00:00Z" };
+
 /** A Kubernetes timestamp: RFC 3339 in UTC, in whole seconds. */
 export function toTimestamp(timeMs: number): string {
-  return `${new Date(timeMs).toISOString().slice(0, -5)}Z`;
+  const seconds = Math.floor(timeMs / 1000);
+  if (seconds !== latest.seconds) latest = { seconds, timestamp: new Date(timeMs).toISOString().replace(/\.\d+/, "") };
+  return latest.timestamp;
 }
 
 /** An absent timestamp is the start of the epoch, which sorts first. */

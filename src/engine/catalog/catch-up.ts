@@ -146,8 +146,7 @@ export class CatchUp {
     const data = this.#data;
     const kind = data.kinds.byId(entry.resource);
     if (type === "build") {
-      const index = data.indexes.all.filter((candidate) => candidate.name === name);
-      transaction.reportIndexErrors(object, data.indexes.update(entry, undefined, object, index));
+      transaction.reportIndexErrors(object, data.indexes.update(entry, undefined, object, name));
     } else if (data.registry.controllerFor(entry.resource)?.name === name) {
       transaction.wakeReconcilerOf(entry);
     } else if (kind) {

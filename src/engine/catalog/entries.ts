@@ -38,12 +38,12 @@ export class Entries {
   replace(
     index: string,
     { resource, namespace, name }: ObjectKey,
-    old: Entry[],
-    fresh: Entry[],
+    old: readonly Entry[],
+    fresh: readonly Entry[],
     buffered = true,
   ): void {
     const { sql, buffer } = this.#store;
-    const missingFrom = (others: Entry[]) => (entry: Entry) =>
+    const missingFrom = (others: readonly Entry[]) => (entry: Entry) =>
       !others.some(({ key, order }) => key === entry.key && order === entry.order);
     const rowOf = ({ key, order }: Entry): EntryRow => [index, key, order, resource, namespace, name];
     // An entry that is given twice must not end up both in the table and in the buffer.

@@ -4,7 +4,7 @@ import { isDeleting, type KubeObject, type ObjectKey } from "../../meta/object.t
 import { messageOf, StatusError } from "../../meta/status.ts";
 import type { Counted, Grouping, Index, IndexStart, Tally } from "../../sdk/reader.ts";
 import type { Sql } from "../../sdk/sql.ts";
-import { groupKindOf, type Registry } from "../registry.ts";
+import { type ByResource, byResource, groupKindOf, type Registry } from "../registry.ts";
 import { compareAsSqlite, type RowBuffer } from "./buffer.ts";
 import { Entries, type Entry } from "./entries.ts";
 import type { Store, Version } from "./store.ts";
@@ -21,6 +21,7 @@ interface Delta {
 /** The key under which a grouping counts its groups. Their members are entries, with the group as the key. */
 const GROUPS = "@groups";
 const NO_LIMIT = -1;
+const NONE: readonly Entry[] = [];
 
 export const DEPENDENTS = "@owner";
 export const DEFINITIONS = "@defines";
@@ -37,6 +38,7 @@ export class Indexes {
   /** A batch of a thousand Pods changes one count, so counts are gathered and written once. */
   readonly #deltas = new Map<string, Delta>();
   readonly #entries: Entries;
+  readonly #byResource: ByResource<StoredIndex>;
   readonly #groupings: readonly Grouping[];
 
   /** The indexes that are still being built, each with the revisions whose objects it lacks. */
@@ -47,16 +49,18 @@ export class Indexes {
     this.#buffer = store.buffer;
     this.#entries = new Entries(store);
     this.all = [...ownIndexes(registry), ...registry.indexes];
+    this.#byResource = byResource(this.all, ({ kind }) => kind);
     this.#groupings = registry.indexes.filter((index): index is Grouping => "joins" in index);
   }
 
   /** An index that throws leaves the object out, so that one extension's bug stops nobody else. Returns the errors. */
-  update(key: ObjectKey, before: KubeObject | undefined, after: KubeObject | undefined, indexes = this.all): string[] {
+  update(key: ObjectKey, before: KubeObject | undefined, after: KubeObject | undefined, only?: string): string[] {
     const errors: string[] = [];
-    for (const index of indexes) {
-      if (index.kind !== "*" && index.kind.id !== key.resource) continue;
-      const old = before && this.#holds(index.name, before) ? entriesOf(index, before, []) : [];
-      const fresh = after ? entriesOf(index, after, errors) : [];
+    for (const index of this.#byResource(key.resource)) {
+      if (only !== undefined && index.name !== only) continue;
+      const old = before && this.#holds(index.name, before) ? entriesOf(index, before) : NONE;
+      const fresh = after ? entriesOf(index, after, errors) : NONE;
+      if (areSameEntries(old, fresh)) continue;
       if ("entries" in index) this.#entries.replace(index.name, key, old, fresh, !index.servesLists);
       else {
         for (const entry of old) this.#count(index.name, entry, -1);
@@ -202,14 +206,17 @@ export class Indexes {
 
   #holds(name: string, { metadata }: KubeObject): boolean {
     const lacking = this.unfinished.get(name);
+    if (!lacking) return true;
     const revision = Number(metadata.resourceVersion);
-    return !lacking || revision <= lacking.after || revision > lacking.through;
+    return revision <= lacking.after || revision > lacking.through;
   }
 
   #count(tally: string, { key, order }: Entry, delta: number): void {
     const row: [string, string, string] = [tally, key, order];
-    const id = row.join("\0");
-    this.#deltas.set(id, { row, delta: (this.#deltas.get(id)?.delta ?? 0) + delta });
+    const id = `${tally}\0${key}\0${order}`;
+    const gathered = this.#deltas.get(id);
+    if (gathered) gathered.delta += delta;
+    else this.#deltas.set(id, { row, delta });
   }
 }
 
@@ -224,21 +231,30 @@ function addCounts(stored: Counted<string>[], buffered: Counted<string>[]): Coun
 }
 
 /** In a tally, `order` holds the summary as JSON. */
-function entriesOf(index: StoredIndex, object: KubeObject, errors: string[]): Entry[] {
+function entriesOf(index: StoredIndex, object: KubeObject, errors?: string[]): readonly Entry[] {
   try {
-    const entries = "entries" in index ? index.entries(object) : [];
-    const counted = "entry" in index ? index.entry(object) : undefined;
-    return (counted ? [{ key: counted.key, order: canonicalJson(counted.summary ?? null) }] : entries).map(
-      ({ key, order = "" }) => {
-        if (key === undefined || key === null) throw new Error("an entry has no key");
-        // As SQLite would store them, so that an entry is the same in the buffer and in the table.
-        return { key: String(key), order: String(order).toWellFormed() };
-      },
-    );
+    if ("entries" in index) {
+      const entries = index.entries(object);
+      return entries.length === 0 ? NONE : entries.map(asStoredEntry);
+    }
+    const counted = index.entry(object);
+    return counted ? [asStoredEntry({ key: counted.key, order: canonicalJson(counted.summary ?? null) })] : NONE;
   } catch (error) {
-    errors.push(`the index "${index.name}" failed, and leaves this object out: ${messageOf(error)}`);
-    return [];
+    errors?.push(`the index "${index.name}" failed, and leaves this object out: ${messageOf(error)}`);
+    return NONE;
   }
+}
+
+/** As SQLite would store it, so that an entry is the same in the buffer and in the table. */
+function asStoredEntry({ key, order = "" }: { key: string; order?: string }): Entry {
+  if (key === undefined || key === null) throw new Error("an entry has no key");
+  return { key: String(key), order: String(order).toWellFormed() };
+}
+
+function areSameEntries(a: readonly Entry[], b: readonly Entry[]): boolean {
+  return (
+    a === b || (a.length === b.length && a.every(({ key, order }, at) => key === b[at]?.key && order === b[at].order))
+  );
 }
 
 function ownIndexes({ kinds, definitions }: Registry): StoredIndex[] {

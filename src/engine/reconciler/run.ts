@@ -91,5 +91,7 @@ function statusWrite(kind: Kind, object: KubeObject, plan: AnyPlan): Write | und
   const entries = Object.entries({ ...object.metadata.annotations, ...plan.annotations });
   const annotations = Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== null));
   if (jsonEqual(status, object.status) && jsonEqual(annotations, object.metadata.annotations ?? {})) return undefined;
-  return updateStatus(kind, { ...object, metadata: { ...object.metadata, annotations }, status }, ...statusEvents);
+  // Whatever else the write held would be read, and then ignored.
+  const metadata = { ...object.metadata, annotations, managedFields: undefined };
+  return updateStatus(kind, { apiVersion: object.apiVersion, kind: object.kind, metadata, status }, ...statusEvents);
 }

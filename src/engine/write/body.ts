@@ -9,6 +9,7 @@ import { controllerOf, type KubeObject, objectMetaSchema, versionOf } from "../.
 import { applyJsonPatch } from "../../meta/patch/json-patch.ts";
 import { applyMergePatch } from "../../meta/patch/merge-patch.ts";
 import { applyStrategicMerge } from "../../meta/patch/strategic-merge.ts";
+import { quickParse } from "../../meta/quick-parse.ts";
 import { badRequest, conflict, forbidden, invalid, type KindNames, StatusError } from "../../meta/status.ts";
 import type { PatchWrite, UpdateWrite, Write } from "../../sdk/write.ts";
 
@@ -21,15 +22,21 @@ export interface Body {
   warnings: string[];
 }
 
-export function readBody(type: BodyType, sent: unknown, write: Pick<Write, "fieldValidation">): Body {
+/** What `sent` shares with `known`, which has been through the pipeline, is not read again. */
+export function readBody(
+  type: BodyType,
+  sent: unknown,
+  write: Pick<Write, "fieldValidation">,
+  known?: KubeObject,
+): Body {
   if (!isJsonObject(sent)) throw badRequest(`a ${type.kind} must be an object`);
   checkType(type, sent);
-  const { value, unknownFields } = conformed(type, sent);
+  const { value, unknownFields } = conformed(type, sent, known);
   const complaints = unknownFields.map((path) => `unknown field "${path}"`);
   if (complaints.length > 0 && write.fieldValidation === "Strict") {
     throw badRequest(`${cannotHandle(type)}: strict decoding error: ${complaints.join(", ")}`);
   }
-  const metadata = sentMetadataSchema.safeParse(value.metadata ?? {});
+  const metadata = quickParse(sentMetadataSchema, value.metadata ?? {}, known?.metadata);
   if (!metadata.success) {
     const faults = metadata.error.issues.map(({ path, message }) => `${["metadata", ...path].join(".")}: ${message}`);
     throw badRequest(`${cannotHandle(type)}: ${faults[0]}`);
@@ -38,13 +45,11 @@ export function readBody(type: BodyType, sent: unknown, write: Pick<Write, "fiel
   const { ownerReferences: owners = [] } = metadata.data;
   const distinct =
     owners.length > 1 ? [...new Map(owners.map((owner) => [canonicalJson(owner), owner])).values()] : owners;
-  if (distinct.length < owners.length) {
-    metadata.data.ownerReferences = distinct;
-    warnings.push(".metadata.ownerReferences contains duplicate entries, which were dropped");
-  }
+  const hasDuplicates = distinct.length < owners.length;
+  if (hasDuplicates) warnings.push(".metadata.ownerReferences contains duplicate entries, which were dropped");
   return {
     fields: { ...value, apiVersion: type.apiVersion, kind: type.kind },
-    metadata: metadata.data,
+    metadata: hasDuplicates ? { ...metadata.data, ownerReferences: distinct } : metadata.data,
     warnings,
   };
 }
@@ -81,9 +86,9 @@ export function checkType(type: BodyType, { apiVersion, kind }: JsonObject): voi
   }
 }
 
-function conformed(type: BodyType, sent: JsonObject): Conformed {
+function conformed(type: BodyType, sent: JsonObject, known: KubeObject | undefined): Conformed {
   try {
-    return conform(type.shape, sent);
+    return conform(type.shape, sent, { known });
   } catch (error) {
     if (!(error instanceof ShapeError)) throw error;
     // Kubernetes fails to decode its own types, but validates a custom resource against its schema.
@@ -111,11 +116,16 @@ export function statusMetadata<Value>(
 }
 
 /** The whole object that an update or a patch, other than an apply, asks for. */
-export function readChange(type: BodyType, current: JsonObject, write: UpdateWrite | PatchWrite): Body {
+export function readChange(
+  type: BodyType,
+  current: JsonObject,
+  write: UpdateWrite | PatchWrite,
+  known?: KubeObject,
+): Body {
   if (write.verb === "update") return readBody(type, write.object, write);
   const result = patched(type, current, write);
   try {
-    return readBody(type, result, write);
+    return readBody(type, result, write, known);
   } catch (error) {
     if (!(error instanceof StatusError) || error.status.reason !== "BadRequest") throw error;
     // The request was well formed. It is what the patch makes that is wrong.

@@ -12,7 +12,7 @@ import type { Proposal, WriteContext } from "./decision.ts";
 import { decideDelete } from "./deletion.ts";
 import { readScaleChange } from "./scale.ts";
 import { isApply, managedFieldsOf, type ObjectWrite } from "./tracking.ts";
-import { checkMetadata, withDefaults, withSchema } from "./validation.ts";
+import { checkMetadata, ifSound, withDefaults, withSchema } from "./validation.ts";
 
 /** The first stage of the pipeline: what a write asks to have in place of the object that is stored now. */
 export function prepare(kind: Kind, current: KubeObject | undefined, write: Write, context: WriteContext): Proposal {
@@ -33,7 +33,7 @@ export function prepare(kind: Kind, current: KubeObject | undefined, write: Writ
   if (subresource && subresource !== "status") return prepareSubresource(kind, current, write, nowMs);
   const body = isApply(write)
     ? applied(kind, current, readConfiguration(kind, write), write, nowMs)
-    : readChange(kind, current, write);
+    : readChange(kind, current, write, ifSound(kind, current));
   return prepareUpdate(kind, current, body, write, nowMs);
 }
 
@@ -45,7 +45,7 @@ export function prepareMutated(
   mutated: KubeObject,
 ): Proposal {
   const { request, warnings } = proposal;
-  const body = readBody(kind, mutated, { fieldValidation: "Ignore" });
+  const body = readBody(kind, mutated, { fieldValidation: "Ignore" }, proposal.object);
   const { labels, annotations, finalizers, ownerReferences } = body.metadata;
   const changed =
     request.subresource === "status"
@@ -54,7 +54,7 @@ export function prepareMutated(
   const { metadata } = proposal.object;
   const generation = current ? current.metadata.generation : metadata.generation;
   const fields = writableFields(kind, current, body.fields, request.subresource);
-  const object = withDefaults(kind, fields, { ...metadata, ...changed, generation }, current);
+  const object = withDefaults(kind, fields, { ...metadata, ...changed, generation }, current, proposal.object);
   return { request, object, warnings, managedFields: proposal.managedFields };
 }
 

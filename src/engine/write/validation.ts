@@ -4,6 +4,7 @@ import { type FieldError, fieldError } from "../../meta/field-error.ts";
 import { isJsonObject, type JsonObject, jsonEqual } from "../../meta/json.ts";
 import type { KubeObject, ObjectMeta } from "../../meta/object.ts";
 import { equalButForTimes } from "../../meta/ownership/managers.ts";
+import { quickParse } from "../../meta/quick-parse.ts";
 import { semanticEqual } from "../../meta/semantic.ts";
 import { alreadyExists, invalid, type StatusError } from "../../meta/status.ts";
 import { validateMetadata } from "../../meta/validate-metadata.ts";
@@ -66,10 +67,21 @@ export function withSchema(
   return isJsonObject(data) ? data : sent;
 }
 
-/** Passes an object through its kind's schema and defaults. */
-export function withDefaults(kind: Kind, fields: JsonObject, metadata: ObjectMeta, old?: KubeObject): KubeObject {
+/** The stored object, if its parts need no second look. A kind with an `onRead` may have objects that do not fit it. */
+export function ifSound(kind: Kind, stored: KubeObject | undefined): KubeObject | undefined {
+  return kind.onRead ? undefined : stored;
+}
+
+/** Passes an object through its kind's defaults, and through its schema but for what it shares with `known`. */
+export function withDefaults(
+  kind: Kind,
+  fields: JsonObject,
+  metadata: ObjectMeta,
+  old?: KubeObject,
+  known = ifSound(kind, old),
+): KubeObject {
   const sent = { ...fields, metadata };
-  const parsed = kind.schema.safeParse(sent);
+  const parsed = quickParse(kind.schema, sent, known);
   if (parsed.success) return kind.defaults?.(parsed.data) ?? parsed.data;
   const faults = parsed.error.issues.map((issue) => faultOf(issue, sent));
   throw refusal(kind, metadata.name, [...metadataFaults(kind, metadata, old), ...faults]);

@@ -11,6 +11,9 @@ interface ScalarRule {
 }
 
 const TIME = /^(\d{4}-\d\d-\d\d)T(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.(\d+))?(?:Z|[+-]\d\d:\d\d)$/;
+/** In UTC and whole seconds, on a day that its month has in every year. Most times are, and need no parsing. */
+const PLAIN_TIME =
+  /^\d{4}-(?!02-29|02-30|(?:0[2469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\dZ$/;
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 
 export const SCALARS: Readonly<Record<ScalarShape["type"], ScalarRule>> = {
@@ -50,6 +53,7 @@ function int32(value: unknown): number | undefined {
 }
 
 function canonicalTime(value: unknown, fractionDigits: number): string | undefined {
+  if (fractionDigits === 0 && typeof value === "string" && PLAIN_TIME.test(value)) return value;
   const [text = "", day = "", fraction = ""] = (typeof value === "string" && TIME.exec(value)) || [];
   // Date.parse reads 30 February as a day in March.
   if (new Date(day).getUTCDate() !== Number(day.slice(-2))) return undefined;
