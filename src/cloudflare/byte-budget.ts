@@ -61,11 +61,17 @@ export class ByteBudget implements MemoryBudget {
   reservation(): Reservation {
     const { leaseMs } = this.limits;
     const claim: Claim = { bytes: 0, expiresAtMs: 0 };
+    let heldBytes = 0;
     let stopRenewing: (() => void) | undefined;
     const resize = (bytes: number): void => {
-      stopRenewing?.();
+      heldBytes = bytes;
       this.#hold(claim, bytes, leaseMs);
-      stopRenewing = bytes > 0 ? this.clock.setTimer(leaseMs / 4, () => resize(bytes)) : undefined;
+      if (bytes === 0) stopRenewing?.();
+      stopRenewing = bytes === 0 ? undefined : (stopRenewing ?? this.clock.setTimer(leaseMs / 4, renew));
+    };
+    const renew = (): void => {
+      stopRenewing = undefined;
+      resize(heldBytes);
     };
     return {
       resize,

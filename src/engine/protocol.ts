@@ -146,6 +146,8 @@ export interface Publication {
   unvalidated?: boolean;
   /** A status that counts on a batch having landed, and so is taken only in the same call. */
   needsBatch?: boolean;
+  /** It is sent again. Whatever its Reconciler sent before, and may have forgotten in a crash, must not land after it. */
+  settles?: boolean;
   request: WriteRequest;
   basis?: Basis;
   events?: readonly EventNote[];

@@ -132,6 +132,7 @@ export const LIMITS = frozen({
     objects: 64,
     objectBytes: 64 * KIB,
     textBytes: 8 * KIB,
+    allTextBytes: MIB,
     definitions: 4,
   },
   list: {
@@ -162,7 +163,7 @@ export const LIMITS = frozen({
     compactionChanges: 1000,
     /** The Catalog rewrites about this much with each transaction. See `RowBuffer`. */
     rowBufferBytes: 16 * KIB,
-    cachedTexts: 128,
+    cachedTexts: 1024,
     watchers: 2000,
     eventOutbox: 10_000,
   },

@@ -14,6 +14,13 @@ export class RecentMap<Value> {
     return this.#entries.get(key)?.value;
   }
 
+  /** Gets a value, which then counts as the newest. */
+  use(key: string): Value | undefined {
+    const entry = this.#entries.get(key);
+    if (entry && this.#entries.delete(key)) this.#entries.set(key, entry);
+    return entry?.value;
+  }
+
   set(key: string, value: Value, bytes = 0): void {
     this.delete(key);
     // It would push out all the others, and then itself.

@@ -1,6 +1,3 @@
-import { equalBytes } from "@noble/ciphers/utils.js";
-import { sha256 } from "@noble/hashes/sha2.js";
-import { utf8ToBytes } from "@noble/hashes/utils.js";
 import type { MiddlewareHandler } from "hono";
 import type { Credential } from "../../auth/credential.ts";
 import { type TokenIssuer, verifyToken } from "../../auth/tokens.ts";
@@ -10,6 +7,8 @@ import type { User } from "../../sdk/admission.ts";
 import type { ApiContext, ApiEnv } from "../context.ts";
 import { checkRequest, NOT_VALID_HERE, unauthorized } from "./check-request.ts";
 import { type Impersonation, impersonationOf } from "./impersonation.ts";
+
+const encoder = new TextEncoder();
 
 /** Who holds the token, and who they ask to act as. The admin has no credential. */
 export interface Caller {
@@ -65,7 +64,9 @@ export function issuerOf(c: ApiContext): TokenIssuer {
   return { secretKey: c.env.PLIMSOLL_SECRET_KEY, cluster: c.var.cluster.name };
 }
 
-/** In constant time. Comparing digests hides the length too. */
+/** In a time that depends only on the length of what was given. */
 function sameSecret(given: string, expected: string): boolean {
-  return equalBytes(sha256(utf8ToBytes(given)), sha256(utf8ToBytes(expected)));
+  const [ours, theirs] = [encoder.encode(expected), encoder.encode(given)];
+  const sameLength = ours.length === theirs.length;
+  return crypto.subtle.timingSafeEqual(theirs, sameLength ? ours : theirs) && sameLength;
 }

@@ -16,7 +16,7 @@ import { dump, restore } from "./backup.ts";
 import { type CatalogParts, OpenCluster } from "./cluster.ts";
 import { deliverWake } from "./delivery.ts";
 import { checkSort, delist, enlist, isGoing, listClusters, stillBeingDeleted } from "./directory.ts";
-import { commit, hasLanded, publish } from "./fences.ts";
+import { commit, hasLanded, outdatePublishes, publish } from "./fences.ts";
 import { type Job, JobRunner } from "./jobs.ts";
 import type { Backlog } from "./lists.ts";
 import { CatalogReader } from "./reader.ts";
@@ -119,6 +119,7 @@ export class Catalog implements protocol.CatalogApi {
     const cluster = this.#require();
     const { observations } = cluster;
     const result = publish(cluster, publication, { progress });
+    if (publication.settles) return { ...result, revision: outdatePublishes(cluster, publication.key) };
     const runsAgain = wanted && !observations.isLatest(wanted.address, wanted.observationId);
     return runsAgain && result.answer === "accepted" ? { ...result, hint: observations.hint(wanted.address) } : result;
   }

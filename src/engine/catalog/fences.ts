@@ -1,5 +1,5 @@
 import { LIMITS } from "../../meta/limits.ts";
-import { isDeleting } from "../../meta/object.ts";
+import { isDeleting, type ObjectKey } from "../../meta/object.ts";
 import { StatusError } from "../../meta/status.ts";
 import type { Controller, KeyedController } from "../../sdk/controller.ts";
 import { referenceTo } from "../../sdk/write.ts";
@@ -18,7 +18,7 @@ import { stepContext } from "./transaction.ts";
 
 interface LastWrite {
   revision: number;
-  /** For a controller: the revision that it had observed. For a write that waits for calls: the name's last use. */
+  /** For a controller: the revision that it had observed. For a name: its last use, if this write was none. */
   observedRevision: number | null;
   /** For a name: which write it was, and its answer as JSON unless it was accepted. */
   writeId: string | null;
@@ -93,7 +93,7 @@ export function publish(
   const { key, writeId, basis, dryRun, request, object, removed, unvalidated } = publication;
   const subject = formatKey(key);
   const last = lastWrite(data, subject);
-  const usedRevision = last?.observedRevision ?? last?.revision ?? 0;
+  const usedRevision = lastUseIn(last);
   const before = data.store.get(key);
   const unchanged = (answer: PublishResult["answer"]): PublishResult => ({
     answer,
@@ -103,10 +103,7 @@ export function publish(
   // A write that changed nothing is remembered too: a copy of this call must not land later, when the cause has passed.
   const remembered = (answer: PublishResult["answer"], observedRevision?: number): PublishResult => {
     if (dryRun) return unchanged(answer);
-    cluster.transact(() => {
-      data.store.spendRevision();
-      saveLastWrite(data, subject, { writeId, answer: JSON.stringify(answer), observedRevision });
-    });
+    rememberWithoutChange(cluster, subject, { writeId, answer: JSON.stringify(answer), observedRevision });
     return unchanged(answer);
   };
 
@@ -148,6 +145,26 @@ export function publish(
   }
 }
 
+/** Refuses from now on every publish to this name that is already on its way. Returns the revision to base the next on. */
+export function outdatePublishes(cluster: OpenCluster, key: ObjectKey): number {
+  const { data } = cluster;
+  const subject = formatKey(key);
+  const last = lastWrite(data, subject);
+  rememberWithoutChange(cluster, subject, { ...last, observedRevision: lastUseIn(last) });
+  return data.store.revision;
+}
+
+function rememberWithoutChange({ data, transact }: OpenCluster, subject: string, write: Partial<LastWrite>): void {
+  transact(() => {
+    data.store.spendRevision();
+    saveLastWrite(data, subject, write);
+  });
+}
+
+function lastUseIn(last: LastWrite | undefined): number {
+  return last?.observedRevision ?? last?.revision ?? 0;
+}
+
 /** A run in the Catalog does not wait for the Reconciler's writes, and has used up the wake that would correct them. */
 function mayTrailRunInCatalog({ data, observations }: OpenCluster, { address, observationId }: Basis): boolean {
   const controller = data.registry.controllers.get(address.controller);
@@ -172,7 +189,7 @@ function checkOwner({ kinds, store }: ClusterData, { owner }: Basis): void {
   if (!owner) return;
   const { reference, generation, deleting } = owner;
   const resource = kinds.byReference(reference)?.id ?? "";
-  const now = store.get({ resource, namespace: reference.namespace ?? "", name: reference.name });
+  const now = store.getShared({ resource, namespace: reference.namespace ?? "", name: reference.name })?.object;
   const isEdited = generation !== undefined && now?.metadata.generation !== generation;
   const same = now && now.metadata.uid === reference.uid && !isEdited && isDeleting(now) === deleting;
   if (!same) throw outdatedPlan(`${reference.kind} ${reference.name} has changed`);

@@ -59,7 +59,7 @@ export class Store {
     this.#limits = limits;
     this.sql = sql;
     this.buffer = new RowBuffer(sql, limits.rowBufferBytes);
-    this.#texts = new RecentMap(limits.cachedTexts);
+    this.#texts = new RecentMap(limits.cachedTexts, LIMITS.readCache.allTextBytes);
     this.labelSpans = new LabelSpans(sql);
     this.#sealer = sealer;
     const { floor, spentRevision } = readSettings(sql);
@@ -131,7 +131,7 @@ export class Store {
 
   /** That of the current version. */
   revisionOf(key: ObjectKey): number | undefined {
-    const known = this.#texts.get(formatKey(key));
+    const known = this.#texts.use(formatKey(key));
     if (known || this.isEmpty(key.resource)) return known?.revision;
     const statement = "SELECT revision FROM objects WHERE resource = ? AND namespace = ? AND name = ?";
     return this.sql.query<{ revision: number }>(statement, key.resource, key.namespace, key.name)[0]?.revision;
@@ -287,7 +287,7 @@ export class Store {
   }
 
   #keepText(key: ObjectKey, revision: number, text: string): void {
-    if (text.length <= LIMITS.readCache.textBytes) this.#texts.set(formatKey(key), { revision, text });
+    if (text.length <= LIMITS.readCache.textBytes) this.#texts.set(formatKey(key), { revision, text }, text.length);
     else this.#texts.delete(formatKey(key));
   }
 

@@ -74,7 +74,7 @@ export class OwnObject {
         if (decision.outcome === "unchanged") return decision;
         const publication = { ...this.#publicationOf(current, write, decision, writer), unvalidated };
         if (!write.dryRun) {
-          this.#storePending(publication);
+          this.#storePending(publication, observationId !== undefined);
           beforePublishing?.();
         }
         const wanted = write.dryRun ? undefined : { address, observationId };
@@ -105,7 +105,7 @@ export class OwnObject {
       if (decision?.outcome !== "updated" || decision.unvalidated || store.get("pending"))
         return sendBatch(host, batch);
       const publication = { ...this.#publicationOf(current, write, decision), needsBatch: true };
-      this.#storePending(publication);
+      this.#storePending(publication, true);
       const epoch = this.#epoch;
       const result = await sendBatch(host, batch, publication);
       if (result.published && epoch === this.#epoch) await this.#record(result.published);
@@ -128,9 +128,15 @@ export class OwnObject {
     };
   }
 
-  #storePending(publication: Publication): void {
+  /**
+   * A status that a crash loses is made again. It needs no commit of its own while an earlier write is still stored as
+   * pending, because settling that one either learns of the status or keeps it from landing.
+   */
+  #storePending(publication: Publication, isStatus: boolean): void {
+    const { store } = this.#parts;
     this.#epoch++;
-    this.#parts.store.set("pending", publication);
+    if (isStatus && store.hasRow("pending")) store.setLater("pending", publication);
+    else store.set("pending", publication);
   }
 
   /** An object that breaks its kind's rules is refused here, unless a mutating step in the Catalog might mend it. */
@@ -172,7 +178,7 @@ export class OwnObject {
 
   async #settle(): Promise<void> {
     const pending = this.#parts.store.get("pending");
-    if (pending) await this.#awaitVerdict(pending, this.#parts.catalog.publish(pending));
+    if (pending) await this.#awaitVerdict(pending, this.#parts.catalog.publish({ ...pending, settles: true }));
   }
 
   async #awaitVerdict(publication: Publication, answered: Promise<PublishResult>): Promise<PublishResult> {

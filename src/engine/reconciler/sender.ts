@@ -138,10 +138,12 @@ export class Sender {
   #firstPage(planned: readonly Write[]): { plain: Write[]; remote: Write[] } {
     const { writesPerPlan, remoteWritesPerPlan, planBytes } = LIMITS.reconcile;
     const [plain, remote]: [Write[], Write[]] = [[], []];
-    let bytes = 0;
+    let [bytes, last] = [0, { write: planned[0], bytes: JSON.stringify(planned[0] ?? "").length }];
     for (const write of planned.slice(0, writesPerPlan)) {
       if (bytes >= planBytes || remote.length >= remoteWritesPerPlan) break;
-      bytes += JSON.stringify(write).length;
+      // A batch of Pods repeats one write.
+      if (write !== last.write) last = { write, bytes: JSON.stringify(write).length };
+      bytes += last.bytes;
       (this.#parts.registry.controllerFor(write.key.resource) ? remote : plain).push(write);
     }
     return { plain, remote };

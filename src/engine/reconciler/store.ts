@@ -69,6 +69,11 @@ export class ReconcilerStore {
     return read?.parsed;
   }
 
+  /** Whether a restart would find a value, which may be an earlier one. */
+  hasRow(name: keyof Contents): boolean {
+    return this.#rows.has(name);
+  }
+
   /** In the order in which they were set. */
   outbox(): OutboxKey[] {
     return [...this.#values.keys()].filter(isOutboxKey);

@@ -37,15 +37,15 @@ export const PLANS = [
     rule: "a status that comes with a batch is published only if the batch lands",
     edits: [["publication.needsBatch && !batchHasLanded", "false"]],
     breaks: [3, /web reports 2 Pods, and has 0/],
-    async schedule({ cluster, user, hold, crash }) {
+    async schedule({ cluster, user, hold }) {
       cluster.onChange(({ kind, object: { status } }) => {
         const { length } = cluster.history.all(Pod);
         if (kind === ReplicaSet)
           check(3, status.replicas <= length, `web reports ${status.replicas} Pods, and has ${length}`);
       });
       user.create(ReplicaSet, "web", pods(2));
-      await hold(POD_BATCH);
-      crash(ReplicaSet);
+      // The status is then still pending, and is sent again by itself.
+      (await hold(POD_BATCH)).breakOff();
     },
   },
   {

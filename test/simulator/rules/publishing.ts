@@ -5,7 +5,7 @@ import { ConfigMap } from "../../../src/kinds/core/config-map.ts";
 import { Namespace } from "../../../src/kinds/core/namespace.ts";
 import { create } from "../../../src/sdk/write.ts";
 import { checkEqual } from "../chaos/check.ts";
-import { publishOf, wakeOf } from "./calls.ts";
+import { observationBy, publishOf, wakeOf } from "./calls.ts";
 import { pods } from "./objects.ts";
 
 const PUBLISH = publishOf(Deployment);
@@ -41,7 +41,7 @@ export const PUBLISHING = [
     rule: "a pending write is settled before anything else",
     edits: [
       [
-        "if (pending) await this.#awaitVerdict(pending, this.#parts.catalog.publish(pending));",
+        "if (pending) await this.#awaitVerdict(pending, this.#parts.catalog.publish({ ...pending, settles: true }));",
         'if (pending) this.#parts.store.set("pending", undefined);',
       ],
     ],
@@ -54,6 +54,28 @@ export const PUBLISHING = [
       crash(Deployment);
       await rest();
       await publish.deliver();
+    },
+  },
+  {
+    rule: "settling a write outdates the statuses that were sent after it",
+    edits: [["if (publication.settles)", "if (false)"]],
+    breaks: [1, /a get is behind a list/],
+    async schedule({ cluster, user, hold, block, crash, rest }) {
+      user.create(Deployment, "web", pods(0));
+      await rest();
+      user.patch(Deployment, "web", { spec: { paused: true } });
+      const write = await hold(PUBLISH);
+      await write.deliver();
+      write.answer();
+      const status = await hold(PUBLISH);
+      crash(Deployment);
+      // The run that would send the status again has yet to start.
+      const unblock = block(observationBy(Deployment));
+      await cluster.get(Deployment, "web");
+      await status.deliver();
+      const [listed] = await cluster.list(Deployment);
+      checkEqual(1, await cluster.get(Deployment, "web"), listed, "a get is behind a list");
+      unblock();
     },
   },
   {
@@ -169,7 +191,9 @@ export const PUBLISHING = [
   },
   {
     rule: "a refusal is a verdict too",
-    edits: [["saveLastWrite(data, subject, { writeId, answer: JSON.stringify(answer), observedRevision });", ""]],
+    edits: [
+      ["rememberWithoutChange(cluster, subject, { writeId, answer: JSON.stringify(answer), observedRevision });", ""],
+    ],
     breaks: [1, /was refused, and landed all the same/],
     async schedule(stage) {
       const publish = await createInMissingNamespace(stage);
