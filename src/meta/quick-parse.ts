@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { $ZodCheck } from "zod/v4/core";
 import { isJsonObject, type JsonObject } from "./json.ts";
 
 // workerd forbids the code generation that makes zod fast, so zod runs the schema of every field that an object could
@@ -29,7 +30,7 @@ export function quickParse<T>(schema: z.ZodType<T>, value: unknown, known?: unkn
 function parserOf(schema: z.core.$ZodType): Parser {
   let parser = parsers.get(schema);
   if (!parser) {
-    const isChecked = schema instanceof z.core.$ZodCheck || (schema._zod.def.checks?.length ?? 0) > 0;
+    const isChecked = schema instanceof $ZodCheck || (schema._zod.def.checks?.length ?? 0) > 0;
     parser = (isChecked ? undefined : ownParserOf(schema)) ?? zodParserOf(schema);
     parsers.set(schema, parser);
   }

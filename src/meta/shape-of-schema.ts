@@ -1,4 +1,6 @@
 import * as z from "zod";
+// As a value, `z.core` would bring all of zod into the bundle, its 60 locales too.
+import { $ZodString, $ZodType } from "zod/v4/core";
 import { builtInType } from "./facts/index.ts";
 import { objectMetaSchema } from "./object.ts";
 import type { Field, ObjectShape, Shape } from "./shape.ts";
@@ -65,11 +67,11 @@ function unwrap(schema: z.core.$ZodType): z.core.$ZodType | undefined {
   if (schema instanceof z.ZodPipe) return schema.in;
   if (schema instanceof z.ZodLazy) return schema._zod.innerType;
   const { def } = schema._zod;
-  return "innerType" in def && def.innerType instanceof z.core.$ZodType ? def.innerType : undefined;
+  return "innerType" in def && def.innerType instanceof $ZodType ? def.innerType : undefined;
 }
 
 function scalarTypeOf(schema: z.core.$ZodType): "string" | "integer" | "number" | "boolean" | "intOrString" | "any" {
-  if (schema instanceof z.core.$ZodString) return "string";
+  if (schema instanceof $ZodString) return "string";
   if (schema instanceof z.ZodBoolean) return "boolean";
   if (schema instanceof z.ZodNumber) return schema.format?.includes("int") ? "integer" : "number";
   const types = new Set<string>(
