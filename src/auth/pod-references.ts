@@ -1,6 +1,6 @@
 import { Pod } from "../kinds/core/pod.ts";
 import { ROOT_CA } from "../kinds/core/root-ca.ts";
-import { isJsonObject, ownField, valueAt } from "../meta/json.ts";
+import { isJsonObject, keysOf, ownField, valueAt } from "../meta/json.ts";
 import type { ObjectKey } from "../meta/object.ts";
 import type { Index, Reader } from "../sdk/reader.ts";
 
@@ -78,8 +78,16 @@ function keyOf(nodeName: string, { resource, namespace, name }: ObjectKey): stri
 
 function valuesAt(root: unknown, path: string): unknown[] {
   let values = [root];
-  for (const key of path.split(".")) {
-    values = values.flatMap((value) => (isJsonObject(value) ? (ownField(value, key) ?? []) : []));
+  for (const key of keysOf(path)) {
+    // Every change to a bound Pod tries each path, and nearly all of them end early.
+    if (values.length === 0) break;
+    const parents = values;
+    values = [];
+    for (const parent of parents) {
+      const found = isJsonObject(parent) ? ownField(parent, key) : undefined;
+      if (Array.isArray(found)) for (const item of found) values.push(item);
+      else if (found !== undefined && found !== null) values.push(found);
+    }
   }
   return values;
 }

@@ -47,15 +47,20 @@ export function ownField<Value>(record: Readonly<Record<string, Value>> | undefi
 /** Indexes and watches read the same few paths on every change, and V8 must hash a new string before it can use it as a key. */
 const splitPaths = new RecentMap<string[]>(256, 16_384);
 
-/** Reads a dotted path such as `spec.replicas`. */
-export function valueAt(root: unknown, path: string): unknown {
+/** The steps of a dotted path. */
+export function keysOf(path: string): readonly string[] {
   let keys = splitPaths.get(path);
   if (!keys) {
     keys = path.split(".");
     splitPaths.set(path, keys, path.length);
   }
+  return keys;
+}
+
+/** Reads a dotted path such as `spec.replicas`. */
+export function valueAt(root: unknown, path: string): unknown {
   let value = root;
-  for (const key of keys) value = isJsonObject(value) ? ownField(value, key) : undefined;
+  for (const key of keysOf(path)) value = isJsonObject(value) ? ownField(value, key) : undefined;
   return value;
 }
 

@@ -208,8 +208,9 @@ export const LIMITS = frozen({
     /** Past this, even the run under way leaves its writes to the next alarm. */
     maxCalls: 700,
     durationMs: MINUTE_MS,
-    /** The Catalog lets requests in after it has started so many jobs, since those that it runs itself never wait. */
+    /** The Catalog lets requests in after it has started so many jobs or made so many changes, since jobs that it runs itself never wait. */
     jobsPerTurn: 32,
+    changesPerTurn: 32,
     /** A busy handler waits this long for more work, which costs less than setting and firing another alarm. */
     lingerMs: 500,
     maxLingerMs: 5 * SECOND_MS,

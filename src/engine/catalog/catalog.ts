@@ -41,7 +41,7 @@ export class Catalog implements protocol.CatalogApi {
   constructor(cluster: string, host: Host, registry: Registry, database: EventDatabase) {
     this.watchers = new Watchers(registry);
     this.#parts = { cluster, host, registry, database, watchers: this.watchers, alarm: new Alarm(host) };
-    this.#jobRunner = new JobRunner(host, this.#parts.alarm);
+    this.#jobRunner = new JobRunner(host, this.#parts.alarm, () => this.#open?.data.store.revision ?? 0);
   }
 
   async lookup(key: ObjectKey): Promise<protocol.Snapshot> {

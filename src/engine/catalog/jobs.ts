@@ -19,9 +19,12 @@ export class JobRunner {
   readonly #host: Host;
   readonly #alarm: Alarm;
   #running = 0;
-  #startedSincePause = 0;
+  readonly #revision: () => number;
+  /** Since requests were last let in. */
+  #turn = { jobs: 0, changes: 0 };
 
-  constructor(host: Host, alarm: Alarm) {
+  constructor(host: Host, alarm: Alarm, revision: () => number) {
+    this.#revision = revision;
     this.#host = host;
     this.#alarm = alarm;
   }
@@ -31,9 +34,9 @@ export class JobRunner {
     const { calls: maxCalls, durationMs, lingerMs } = LIMITS.alarms;
     const endMs = this.#host.nowMs() + durationMs;
     let [calls, lingerUntilMs] = [0, 0];
-    this.#startedSincePause = 0;
+    this.#turn = { jobs: 0, changes: 0 };
     for (;;) {
-      if (this.#startedSincePause >= LIMITS.alarms.jobsPerTurn) await this.#pause();
+      if (this.#isTurnOver()) await this.#pause();
       this.#alarm.takeRequest();
       const nowMs = this.#host.nowMs();
       let nextMs: number | undefined;
@@ -46,9 +49,11 @@ export class JobRunner {
           if (calls > 0) lingerUntilMs = nowMs + lingerMs;
           calls += job.calls ?? 1;
           this.#start(job);
+          if (this.#isTurnOver()) break;
         }
       }
       if (nowMs >= endMs) return nowMs;
+      if (this.#isTurnOver()) continue;
       const dueSoon = nextMs !== undefined && nextMs <= nowMs + lingerMs;
       const untilMs = this.#running > 0 || dueSoon ? endMs : lingerUntilMs;
       if (untilMs <= nowMs) return nextMs;
@@ -56,17 +61,23 @@ export class JobRunner {
     }
   }
 
+  #isTurnOver(): boolean {
+    return this.#turn.jobs >= LIMITS.alarms.jobsPerTurn || this.#turn.changes >= LIMITS.alarms.changesPerTurn;
+  }
+
   #pause(): Promise<void> {
-    this.#startedSincePause = 0;
+    this.#turn = { jobs: 0, changes: 0 };
     return new Promise((resolve) => this.#host.setTimer(0, resolve));
   }
 
   #start(job: Job): void {
-    this.#startedSincePause++;
+    const revision = this.#revision();
     this.#running++;
     void job.run().finally(() => {
       this.#running--;
       this.#alarm.runSoon();
     });
+    this.#turn.jobs++;
+    this.#turn.changes += this.#revision() - revision;
   }
 }
