@@ -54,6 +54,8 @@ export class Store {
   #head: Position;
   #floor: Position;
   #openTransactions = 0;
+  /** Counts the calls of `forget`, the one change that need not take a revision. */
+  #forgotten = 0;
 
   constructor(sql: Sql, sealer: Sealer, limits: ClusterLimits) {
     this.#limits = limits;
@@ -83,7 +85,7 @@ export class Store {
   }
 
   transaction<Result>(work: () => Result): Result {
-    const [head, floor] = [this.#head, this.#floor];
+    const [head, floor, forgotten] = [this.#head, this.#floor, this.#forgotten];
     const restoreBuffer = this.buffer.mark();
     this.#openTransactions++;
     try {
@@ -93,14 +95,10 @@ export class Store {
         return result;
       });
     } catch (error) {
-      if (this.#head !== head) this.labelSpans.clear();
+      // Most refusals come before any change, and leave the caches as they are.
+      if (this.#head !== head || this.#forgotten !== forgotten) this.#clearCaches();
       restoreBuffer();
-      if (this.#head !== head) this.totals.clear();
       [this.#head, this.#floor] = [head, floor];
-      this.recent.clear();
-      this.#texts.clear();
-      this.#populated = undefined;
-      this.onChange();
       throw error;
     } finally {
       this.#openTransactions--;
@@ -191,6 +189,7 @@ export class Store {
   }
 
   forget({ resource, namespace, name }: ObjectKey): void {
+    this.#forgotten++;
     this.onChange(resource);
     for (const cache of [this.recent, this.#texts]) cache.delete(formatKey({ resource, namespace, name }));
     this.sql.query("DELETE FROM objects WHERE resource = ? AND namespace = ? AND name = ?", resource, namespace, name);
@@ -264,6 +263,12 @@ export class Store {
     this.#raiseFloor(this.#head);
     for (const table of ["versions", "entries", "tallies"]) this.sql.query(`DELETE FROM ${table}`);
     this.totals.clear();
+  }
+
+  #clearCaches(): void {
+    for (const cache of [this.labelSpans, this.totals, this.recent, this.#texts]) cache.clear();
+    this.#populated = undefined;
+    this.onChange();
   }
 
   #load(key: ObjectKey): Found | undefined {

@@ -97,3 +97,24 @@ test("a zod schema gives types, list types and Kubernetes' own metadata", () => 
   });
   expect(() => conform(shape, { spec: { ports: [{ port: 1.5 }] } })).toThrow("spec.ports[0].port");
 });
+
+test("the parts that a value shares with one that was conformed are shared, and the others are checked", () => {
+  const known = conform(pod, { spec: { containers: [{ name: "a" }] }, status: { phase: "Pending" } }).value;
+  const containers = [...known.spec.containers, { name: "b", imagee: "" }];
+  const { value, unknownFields } = conform(pod, { ...known, metadata: known.status, spec: { containers } }, { known });
+  expect([value.status === known.status, value.spec.containers[0] === containers[0]]).toEqual([true, true]);
+  expect(unknownFields).toEqual(["metadata.phase", "spec.containers[1].imagee"]);
+});
+
+test.each(["2027", "2028"])("of the dates in %s, exactly those that exist are times", (year) => {
+  const twoDigits = (length) => Array.from({ length }, (_, at) => String(at).padStart(2, "0"));
+  const times = twoDigits(14).flatMap((month) => twoDigits(33).map((day) => `${year}-${month}-${day}T23:59:59Z`));
+  const isTaken = (creationTimestamp) => {
+    try {
+      return conform(pod, { metadata: { creationTimestamp } }).value.metadata.creationTimestamp === creationTimestamp;
+    } catch {
+      return false;
+    }
+  };
+  expect(times.filter(isTaken)).toEqual(times.filter((time) => new Date(time).toJSON() === time.replace("Z", ".000Z")));
+});
