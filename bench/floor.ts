@@ -1,4 +1,4 @@
-// npm run bench -- --floor: how long the small rollouts take a bare program that makes the same calls and commits.
+// npm run bench -- --floor: how long the rollouts take a bare program that makes the same calls and commits.
 import { setTimeout as sleep } from "node:timers/promises";
 import { startReferenceCluster } from "../scripts/kubernetes/reference-cluster.ts";
 import type { ApiClient } from "../src/cli/client/api-client.ts";
@@ -7,7 +7,7 @@ import { startNodeAgent } from "../src/cli/client/node-agent.ts";
 import { startServer } from "../test/support/server.ts";
 import type { Options } from "./options.ts";
 import { formatNumber, formatTable, summary } from "./report.ts";
-import { timeCreation, timeMany } from "./rollout.ts";
+import { timeCreation, timeMany, timeRollingUpdate } from "./rollout.ts";
 import { count, type Sizes } from "./scenario.ts";
 import { median, repeat } from "./statistics.ts";
 import { type Step, TRACE_PATH, type Trace } from "./workers/protocol.ts";
@@ -17,25 +17,32 @@ const SETTLE_MS = 1_500;
 const STALLED_MS = 10 * 60_000;
 
 /** A replay needs the same requests every time, so no name in it is random. Returns the times, as `labelsOf` names them. */
-async function session(api: ApiClient, { samples, deployments }: Sizes): Promise<number[]> {
-  const [warmUp, small, many] = [namespacePaths("warm-up"), namespacePaths("small"), namespacePaths("many")];
-  for (const { name } of [warmUp, small, many]) await api.create("/api/v1/namespaces", { metadata: { name } });
+async function session(api: ApiClient, { samples, pods, deployments }: Sizes): Promise<number[]> {
+  const [warmUp, small] = [namespacePaths("warm-up"), namespacePaths("small")];
+  const [large, many] = [namespacePaths("large"), namespacePaths("many")];
+  for (const { name } of [warmUp, small, large, many]) await api.create("/api/v1/namespaces", { metadata: { name } });
   const agent = startNodeAgent(api);
   try {
     await repeat(samples, 1, (index) => timeCreation(api, warmUp, `app-${index}`, 10));
     await sleep(SETTLE_MS);
     const runs = await repeat(samples, 1, (index) => timeCreation(api, small, `app-${index}`, 3));
     await sleep(SETTLE_MS);
+    const { seenMs, availableMs } = await timeCreation(api, large, "app", pods);
+    await sleep(SETTLE_MS);
+    const rolledMs = await timeRollingUpdate(api, large, "app");
+    await sleep(SETTLE_MS);
     const manyMs = await timeMany(api, many, deployments, 5);
     await sleep(SETTLE_MS);
-    return [median(runs.map((run) => run.seenMs)), median(runs.map((run) => run.availableMs)), manyMs];
+    const smallMs = [median(runs.map((run) => run.seenMs)), median(runs.map((run) => run.availableMs))];
+    return [...smallMs, seenMs, availableMs, rolledMs, manyMs];
   } finally {
     await Promise.race([agent.stop(), sleep(SETTLE_MS)]);
   }
 }
 
-function labelsOf({ deployments }: Sizes): string[] {
-  return ["3 Pods seen", "3 Pods available", `${count(deployments)} Deployments of 5 available`];
+function labelsOf({ pods, deployments }: Sizes): string[] {
+  const large = [`${count(pods)} Pods seen`, `${count(pods)} Pods available`, `Rolling update of ${count(pods)}`];
+  return ["3 Pods seen", "3 Pods available", ...large, `${count(deployments)} Deployments of 5 available`];
 }
 
 async function using<Result>(

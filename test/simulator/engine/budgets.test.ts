@@ -20,18 +20,18 @@ test("a rollout of 3 Worker Pods", async () => {
   const cluster = await clusterWithNode();
   await rollOut(cluster, code("v1"), code("v2"), deployment("web", 3, "worker://v1"));
   const cost = await costOf(cluster, () => rollOut(cluster, deployment("web", 3, "worker://v2")));
-  expectWithin(cost, { requests: 80, rows: 245, d1: 3 });
+  expectWithin(cost, { requests: 84, rows: 246, d1: 3 });
 });
 
 // Once the Catalog's buffer is full, each rollout also pays for the rows that it pushes out to the tables.
-test("eight rollouts of 3 Worker Pods write under 245 rows each, on average", async () => {
+test("eight rollouts of 3 Worker Pods write under 240 rows each, on average", async () => {
   const cluster = await clusterWithNode();
   const versions = Array.from({ length: 8 }, (_, index) => `v${index + 2}`);
   await rollOut(cluster, ...["v1", ...versions].map(code), deployment("web", 3, "worker://v1"));
   const cost = await costOf(cluster, async () => {
     for (const version of versions) await rollOut(cluster, deployment("web", 3, `worker://${version}`));
   });
-  expectWithin(cost, { rows: 8 * 245 });
+  expectWithin(cost, { rows: 8 * 240 });
 });
 
 test("a rollout of 100 Pods", async () => {

@@ -16,7 +16,10 @@ test("Pods that are spread over many simulated nodes take no call for each node"
   expect(requests).toBeLessThan(40);
 });
 
-test("the Catalog lets requests in between jobs that never wait", async () => {
+test.each([
+  { changes: 0, jobs: LIMITS.alarms.jobsPerTurn },
+  { changes: LIMITS.alarms.changesPerTurn / 2, jobs: 2 },
+])("the Catalog lets requests in after $jobs jobs that never wait, with $changes changes each", async (each) => {
   const setTimer = (delayMs, fire) => {
     const timer = setTimeout(fire, delayMs);
     return () => clearTimeout(timer);
@@ -25,9 +28,10 @@ test("the Catalog lets requests in between jobs that never wait", async () => {
   const alarm = { takeRequest() {}, runSoon() {}, async awaitRequest() {} };
   let started = 0;
   const startedBeforeRequest = new Promise((resolve) => setTimer(0, () => resolve(started)));
-  await new JobRunner(host, alarm).run(() => [{ dueMs: 0, run: async () => void started++ }]);
+  const job = { dueMs: 0, run: async () => void started++ };
+  await new JobRunner(host, alarm, () => started * each.changes).run(() => [job, job, job]);
   expect(started).toBe(LIMITS.alarms.calls);
-  expect(await startedBeforeRequest).toBe(LIMITS.alarms.jobsPerTurn);
+  expect(await startedBeforeRequest).toBe(each.jobs);
 });
 
 test("the scheduler weighs each node once for a set's Pods, and chooses as if it weighed all for each", () => {

@@ -103,7 +103,7 @@ test("the parts that a value shares with one that was conformed are shared, and 
   const containers = [...known.spec.containers, { name: "b", imagee: "" }];
   const { value, unknownFields } = conform(pod, { ...known, metadata: known.status, spec: { containers } }, { known });
   expect([value.status === known.status, value.spec.containers[0] === containers[0]]).toEqual([true, true]);
-  expect(unknownFields).toEqual(["metadata.phase", "spec.containers[1].imagee"]);
+  expect(unknownFields).toEqual(["spec.containers[1].imagee", "metadata.phase"]);
 });
 
 test.each(["2027", "2028"])("of the dates in %s, exactly those that exist are times", (year) => {

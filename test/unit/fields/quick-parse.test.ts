@@ -1,9 +1,12 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
+import { conform } from "../../../src/meta/conform.ts";
 import { quickParse } from "../../../src/meta/quick-parse.ts";
 import { describeMutations, mutated, mutationsOf } from "../../support/kinds/mutations.ts";
 import { OTHER_SAMPLES } from "../../support/kinds/other-samples.ts";
 import { SAMPLES } from "../../support/kinds/samples.ts";
+
+const SYSTEM_METADATA = { uid: "1", creationTimestamp: "2030-01-01T00:00:00Z" };
 
 /** Unlike plain JSON, this also shows a field that is there and undefined. */
 function outcomeOf({ data, error }) {
@@ -15,7 +18,7 @@ function expectAsZod(schema, value, message?) {
 }
 
 test.each([...SAMPLES, ...OTHER_SAMPLES])("%s, and each slip in it, is parsed as zod does", (_, { kind, object }) => {
-  const sent = { ...object, metadata: { uid: "1", creationTimestamp: "", ...object.metadata } };
+  const sent = conform(kind.shape, { ...object, metadata: { ...SYSTEM_METADATA, ...object.metadata } }).value;
   expect(quickParse(kind.schema, sent).error).toBeUndefined();
   const slips = new Map(mutationsOf(sent).map(({ path }) => [path.join(), path]));
   for (const path of slips.values()) {
