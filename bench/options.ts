@@ -11,7 +11,7 @@ export const USAGE = `npm run bench -- [FLAG...]
   --growth          Plimsoll alone at large sizes, in place of the comparison with tuned Kubernetes
   --scale           one cluster of 50,000 Pods on simulated nodes, in a heap of Cloudflare's size
   --network         Plimsoll alone, with ${MODELLED_CALL_MS} ms added to each call to an object: a model of a network
-  --floor           the small rollouts, beside a bare program that replays their calls and commits
+  --floor           the rollouts, beside a bare program that replays their calls and commits
   --serving         the requests a second of a Pod, beside those of the same Worker alone
   --judging         how soon a bad version is taken back, and how often the judge of canaries is wrong
   --measure A,B     only these: ${Object.keys(COMPARISON).join(", ")}; with --growth: ${Object.keys(GROWTH).join(", ")};

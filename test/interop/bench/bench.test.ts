@@ -22,7 +22,7 @@ test("at its smallest, the benchmark takes every measure on both sides, and comp
 });
 
 test("the bare program replays a recorded trace to its end", async () => {
-  const sizes = "--floor --side plimsoll --rounds 1 --deployments 2 --samples 1";
+  const sizes = "--floor --side plimsoll --rounds 1 --pods 4 --deployments 2 --samples 1";
   const { code, stdout, stderr } = await npmRun("bench", sizes.split(" "));
   expect(code, stderr).toBe(0);
   expect(stdout).toMatch(/^\| 2 Deployments of 5 available +\| \S+ ms +\| \S+ ms +\| \S+x +\|$/m);
