@@ -33,6 +33,7 @@ interface Demand {
 
 const limitPods: Admission<Pod> = {
   kind: Pod,
+  neverEdits: true,
   mutate({ before, object: pod }, read, { warn }) {
     const defaulted = before ? pod : rangesFor(pod, read).reduce(withLimitDefaults, pod);
     if (defaulted === pod) return undefined;

@@ -24,6 +24,7 @@ const defaultClasses: Index<PriorityClass> = {
 /** Gives a new Pod the priority of its class, or of the default class. While the switch is off, its own stands. */
 const resolvePriority: Admission<Pod> = {
   kind: Pod,
+  neverEdits: true,
   mutate({ before, after }, read, request) {
     if (!after || request.subresource) return undefined;
     if (before) return keepingPriority(after, before);

@@ -15,6 +15,7 @@ type PodSpec = Pod["spec"];
 
 const applyRuntimeClass: Admission<Pod> = {
   kind: Pod,
+  neverEdits: true,
   mutate({ before, object: pod }, read, request) {
     if (before) return undefined;
     const name = pod.spec.runtimeClassName;

@@ -37,6 +37,7 @@ const API_ACCESS = {
 
 const applyAccount: Admission<Pod> = {
   kind: Pod,
+  neverEdits: true,
   mutate({ before, object: pod }, read, request) {
     if (before || pod.metadata.annotations?.[MIRROR_ANNOTATION] !== undefined) return undefined;
     const { namespace } = nameOf(pod);

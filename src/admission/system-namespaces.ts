@@ -17,6 +17,7 @@ const MODES = ["enforce", "warn"];
 /** Neither a typo nor a manifest that replaces the namespace may turn the upgrade switch off. */
 const guardEnforcement: Admission<Namespace> = {
   kind: Namespace,
+  neverEdits: true,
   mutate({ before, after }, _read, { warn }) {
     if (after?.metadata.name !== ENFORCEMENT.namespace) return undefined;
     const { annotation } = ENFORCEMENT;

@@ -122,17 +122,11 @@ function objectParserOf({ shape, def: { catchall } }: z.ZodObject): Parser | und
   };
 }
 
-/** A result has its fields in the order of the schema. Most values have too, so this seldom moves any. */
+/** A result has its fields in the order of the schema. */
 function insertInPlace(fields: Field[], field: Field): void {
-  let at = fields.length;
-  for (
-    let before = fields[at - 1];
-    before && before.place > field.place;
-    before = at > 0 ? fields[at - 1] : undefined
-  ) {
-    fields[at--] = before;
-  }
-  fields[at] = field;
+  const at = fields.findLastIndex(({ place }) => place < field.place) + 1;
+  if (at === fields.length) fields.push(field);
+  else fields.splice(at, 0, field);
 }
 
 function mayBeLeftOut({ _zod: { optin, optout } }: z.core.$ZodType): boolean {

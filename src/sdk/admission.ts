@@ -13,13 +13,15 @@ import type { Write } from "./write.ts";
 export interface Admission<T extends KubeObject = KubeObject> {
   kind: Kind<T> | "*";
   /**
-   * Runs before validation, and may return a changed copy of `after`, which it must not edit. Of its metadata, only the
-   * labels, annotations, finalizers and owners can change. For a delete and for `/scale`, what it returns is ignored.
+   * Runs before validation, and may return a changed `after`. Of its metadata, only the labels, annotations,
+   * finalizers and owners can change. For a delete and for `/scale`, what it returns is ignored.
    */
   mutate?(change: Change<T>, read: Reader, request: AdmissionRequest): T | undefined;
+  /** Promises that `mutate` leaves `after` as it is, and returns a changed copy. That spares each write a copy of the whole. */
+  neverEdits?: boolean;
   /** If `mutate` changes the object, the steps before this one run once more, so that they see what it added. */
   repeatsEarlierSteps?: boolean;
-  /** Runs after validation. It may return a changed `after`, which is stored without being validated again. */
+  /** Runs after validation. It may return a changed copy of `after`, which is stored without being validated again. */
   admit?(change: Change<T>, read: Reader, request: AdmissionRequest): T | undefined;
 }
 

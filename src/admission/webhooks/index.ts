@@ -5,6 +5,7 @@ import { mutate } from "./mutate.ts";
 
 const step: Admission = {
   kind: "*",
+  neverEdits: true,
   mutate,
   repeatsEarlierSteps: true,
   /** Validating webhooks are all asked at once. */

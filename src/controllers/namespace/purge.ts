@@ -11,6 +11,7 @@ export function isPurged({ spec }: Namespace): boolean {
  */
 export const purgeWhenFinalized: Admission<Namespace> = {
   kind: Namespace,
+  neverEdits: true,
   mutate({ object: namespace }, read, { subresource }) {
     const { finalizers = [] } = namespace.spec;
     const isLetGo = subresource === "finalize" && isDeleting(namespace) && !finalizers.includes(NAMESPACE_FINALIZER);

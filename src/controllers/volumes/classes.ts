@@ -50,6 +50,7 @@ export function wantsDefaultClass(claim: PersistentVolumeClaim): boolean {
 
 const giveDefaultClass: Admission<PersistentVolumeClaim> = {
   kind: PersistentVolumeClaim,
+  neverEdits: true,
   mutate({ before, object: claim }, read) {
     const storageClassName = !before && wantsDefaultClass(claim) && defaultClassName(read);
     return storageClassName ? { ...claim, spec: { ...claim.spec, storageClassName } } : undefined;
@@ -71,6 +72,7 @@ const refuseUnsupportedGrowth: Admission<PersistentVolumeClaim> = {
 /** A cluster that already has a default class does not get a second one from the seed. */
 const keepEarlierDefault: Admission<StorageClass> = {
   kind: StorageClass,
+  neverEdits: true,
   mutate({ before, object }, read, { user }) {
     const isSeed = !before && !user && object.metadata.name === BUILT_IN_NAME;
     if (!isSeed || !defaultClassName(read)) return undefined;

@@ -201,11 +201,13 @@ export class Catalog implements protocol.CatalogApi {
     if (expiresAtMs !== undefined) yield { dueMs: expiresAtMs, run: async () => void this.#expireIfDue(cluster) };
     const { phase, deleting } = cluster.info;
     if (phase === "Active" && deleting && cluster.holdingDeletion.length === 0) this.#terminate(cluster);
-    if (phase !== "Restoring") yield* cluster.wakes.jobs();
     if (cluster.info.phase !== "Terminating") {
       yield* cluster.catchUp.jobs(() => plantSeeds(cluster));
-      return yield* cluster.events.jobs();
+      yield* cluster.events.jobs();
     }
+    // Wakes come after those, because a run in the Catalog may use up the turn.
+    if (phase !== "Restoring") yield* cluster.wakes.jobs();
+    if (cluster.info.phase !== "Terminating") return;
     this.#teardown ??= new Teardown(cluster, () => {
       [this.#open, this.#teardown] = [undefined, undefined];
       return this.#parts.alarm.deleteAll();

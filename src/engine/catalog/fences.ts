@@ -18,7 +18,7 @@ import { stepContext } from "./transaction.ts";
 
 interface LastWrite {
   revision: number;
-  /** For a controller: the revision that it had observed. For a name: its last use, if this write was none. */
+  /** For a controller: the revision that it had observed. For a name: when it was last used, if that was earlier. */
   observedRevision: number | null;
   /** For a name: which write it was, and its answer as JSON unless it was accepted. */
   writeId: string | null;

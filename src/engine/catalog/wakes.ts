@@ -148,6 +148,9 @@ export class WakeQueue {
     this.#notePace(address, wake.changes);
     wake.changes = 0;
     wake.sending = true;
+    // To the back of the queue, or an address that is always due could keep those after it waiting.
+    this.#wakes.delete(address);
+    this.#wakes.set(address, wake);
     this.#sending++;
     try {
       await withTimeout(host, LIMITS.reconcile.callTimeoutMs, this.#deliver(parseAddress(address)));

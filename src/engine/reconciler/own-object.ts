@@ -29,7 +29,8 @@ interface WriteOptions {
 
 /**
  * Where one object lives. A write is stored as pending, published to the Catalog, and only then recorded and
- * answered. Whatever is still pending after a crash or a lost answer is settled before anything else is done.
+ * answered. Whatever is still pending after a crash or a lost answer is settled before anything else is done. Of the
+ * statuses that one alarm writes, at most the first is stored as pending.
  */
 export class OwnObject {
   readonly #parts: ReconcilerParts;

@@ -79,7 +79,10 @@ export function decideWithSteps(
   const isFixed = verb === "delete" || subresource === "scale" || subresourceOf(kind, subresource)?.unchecked;
   const queue = [...steps];
   for (let step = queue.shift(); step; step = queue.shift()) {
-    const mutated = run(step, "mutate", proposal);
+    if (!step.mutate) continue;
+    // The proposal shares its unchanged parts with the stored object, and those are not checked again.
+    const object = step.neverEdits ? proposal.object : structuredClone(proposal.object);
+    const mutated = run(step, "mutate", { object, outcome: proposal.outcome });
     if (calls) return { outcome: "callsNeeded", calls };
     if (!mutated || isFixed) continue;
     proposal = prepareMutated(kind, before, proposal, mutated);

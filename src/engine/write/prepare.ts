@@ -45,9 +45,7 @@ export function prepareMutated(
   mutated: KubeObject,
 ): Proposal {
   const { request, warnings } = proposal;
-  // A step that returns its very argument may have edited any part of it.
-  const known = mutated === proposal.object ? undefined : proposal.object;
-  const body = readBody(kind, mutated, { fieldValidation: "Ignore" }, known);
+  const body = readBody(kind, mutated, { fieldValidation: "Ignore" }, proposal.object);
   const { labels, annotations, finalizers, ownerReferences } = body.metadata;
   const changed =
     request.subresource === "status"
@@ -56,7 +54,7 @@ export function prepareMutated(
   const { metadata } = proposal.object;
   const generation = current ? current.metadata.generation : metadata.generation;
   const fields = writableFields(kind, current, body.fields, request.subresource);
-  const object = withDefaults(kind, fields, { ...metadata, ...changed, generation }, current, known);
+  const object = withDefaults(kind, fields, { ...metadata, ...changed, generation }, current, proposal.object);
   return { request, object, warnings, managedFields: proposal.managedFields };
 }
 

@@ -6,6 +6,7 @@ import { findUser } from "./users.ts";
 /** Every DataStore has the finalizer until it is deleted. Whoever deletes one that is in use is told what it waits for. */
 export const protectDataStores: Admission<DataStore> = {
   kind: DataStore,
+  neverEdits: true,
   mutate({ object: store }) {
     const { finalizers = [] } = store.metadata;
     if (isDeleting(store) || finalizers.includes(DATA_PROTECTION_FINALIZER)) return undefined;

@@ -21,6 +21,17 @@ const SAMPLES = [
   [Event, inDefault({ metadata: { name: "a" }, involvedObject: { namespace: "default" } })],
 ].map(([kind, object]) => [kind.kind, kind, object]);
 
+test.each([
+  ["an immutable field", (after) => Object.assign(after.data, { a: "edited" }), "field is immutable"],
+  ["a value of the wrong type", (after) => Object.assign(after.data, { a: 5 }), "must be a string"],
+])("what a mutating step edits in place is checked too: %s", async (_, edit, refusal) => {
+  const mutate = ({ before, after }) => (before && edit(after) ? { ...after } : undefined);
+  const cluster = clusterWith([{ kind: ConfigMap, mutate }]);
+  await cluster.apply({ ...configMap("a", { a: "first" }), immutable: true });
+  await expect(cluster.patch(ConfigMap, "a", { metadata: { labels: { b: "c" } } })).rejects.toThrow(refusal);
+  expect((await cluster.get(ConfigMap, "a")).data).toEqual({ a: "first" });
+});
+
 describe.each(SAMPLES)("for a %s", (_, kind, object) => {
   test("a mutating step runs before validation, and what it makes is validated", async () => {
     const mutate = ({ after }) => labelled(after, { mended: after.metadata.annotations.wanted });
