@@ -3,14 +3,14 @@ import { LIMITS } from "../../meta/limits.ts";
 import type { ObjectName } from "../../meta/object.ts";
 import { matchesSelector } from "../../meta/selector.ts";
 import type { SqlValue } from "../../sdk/sql.ts";
-import type { FeedMessage } from "../feed.ts";
+import { type FeedMessage, watchLine } from "../feed.ts";
 import { type Filter, matchesFilter, requiredValue } from "../filter.ts";
 import type { Page, PageRequest } from "../protocol.ts";
 import { parseStored } from "../stored.ts";
 import { compareAsSqlite } from "./buffer.ts";
 import { fieldIndexName } from "./indexes.ts";
 import { earlier } from "./label-spans.ts";
-import type { Store, Version } from "./store.ts";
+import type { LoggedChange, Store, Version } from "./store.ts";
 import { lineFor } from "./watchers.ts";
 
 /** `labels` is null for a version that is no longer current. */
@@ -116,22 +116,31 @@ export interface Backlog extends FeedMessage {
 export function backlogAfter(store: Store, filter: Filter, afterRevision: number, maxBytes?: number): Backlog {
   store.checkReadable(afterRevision);
   const name = requiredValue(filter, "metadata.name");
-  const entries = store.logAfter(afterRevision, filter.resource, LIMITS.list.scannedRowsPerPage);
-  let [lines, revision, scannedBytes] = ["", afterRevision, 0];
-  for (const entry of entries) {
-    if (scannedBytes >= LIMITS.list.scannedBytesPerPage) return { revision, lines, complete: false };
+  const { scannedRowsPerPage, scannedBytesPerPage, pageBytes } = LIMITS.list;
+  let [lines, revision, scannedRows, scannedBytes] = ["", afterRevision, 0, 0];
+  for (const entry of store.logAfter(afterRevision, filter.resource)) {
+    if (scannedRows++ >= scannedRowsPerPage || scannedBytes >= scannedBytesPerPage)
+      return { revision, lines, complete: false };
     const previous = revision;
     revision = entry.revision;
     if ((filter.namespace ?? entry.namespace) !== entry.namespace || (name ?? entry.name) !== entry.name) continue;
     const text = store.textOf(entry);
     scannedBytes += 2 * text.length;
-    const before =
-      entry.previous === null ? undefined : parseStored(store.textOf({ ...entry, revision: entry.previous }));
-    const line = lineFor(filter, { ...entry, before, object: parseStored(text), removed: entry.removed === 1, text });
-    const room = maxBytes ?? (lines ? LIMITS.list.pageBytes : Infinity);
+    const line = loggedLineFor(store, filter, entry, text);
+    const room = maxBytes ?? (lines ? pageBytes : Infinity);
     if (lines.length + line.length > room) return { revision: previous, lines, complete: false };
     lines += line;
   }
-  const complete = entries.length < LIMITS.list.scannedRowsPerPage;
-  return { revision: complete ? store.revision : revision, lines, complete };
+  return { revision: store.revision, lines, complete: true };
+}
+
+/** Only a selector makes it necessary to parse the object, and to read the version before it. */
+function loggedLineFor(store: Store, filter: Filter, entry: LoggedChange, text: string): string {
+  const { previous } = entry;
+  const removed = entry.removed === 1;
+  if (!filter.labels && !filter.fields?.length) {
+    return watchLine(removed ? "DELETED" : previous === null ? "ADDED" : "MODIFIED", text);
+  }
+  const before = previous === null ? undefined : parseStored(store.textOf({ ...entry, revision: previous }));
+  return lineFor(filter, { ...entry, before, object: parseStored(text), removed, text });
 }

@@ -11,6 +11,8 @@ import { LabelSpans } from "./label-spans.ts";
 import { readSettings, saveSetting } from "./schema.ts";
 import { Totals } from "./totals.ts";
 
+const LOG_CHUNK_ROWS = 256;
+
 /** A place in the change log. `logBytes` counts all that was ever written before it. */
 interface Position {
   revision: number;
@@ -205,14 +207,19 @@ export class Store {
     checkRevision(revision, this.floorRevision, this.revision);
   }
 
-  logAfter(revision: number, resource: string, limit: number): LoggedChange[] {
-    return this.sql.query<LoggedChange>(
-      `SELECT revision, resource, namespace, name, previous, removed FROM versions
-       WHERE revision > ? AND resource = ? ORDER BY revision LIMIT ?`,
-      revision,
-      resource,
-      limit,
-    );
+  /** Reads a few rows at a time, so that a reader who stops early is not billed for the rest of the log. */
+  *logAfter(revision: number, resource: string): Generator<LoggedChange, void> {
+    for (let after: number | undefined = revision; after !== undefined; ) {
+      const chunk: LoggedChange[] = this.sql.query(
+        `SELECT revision, resource, namespace, name, previous, removed FROM versions
+         WHERE revision > ? AND resource = ? ORDER BY revision LIMIT ?`,
+        after,
+        resource,
+        LOG_CHUNK_ROWS,
+      );
+      yield* chunk;
+      after = chunk[LOG_CHUNK_ROWS - 1]?.revision;
+    }
   }
 
   /** The current versions in a range of revisions, or with `history` all that are still stored. */

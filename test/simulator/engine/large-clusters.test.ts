@@ -3,10 +3,12 @@ import { expect, test } from "vitest";
 import { chooseNode, RepeatedChoice } from "../../../src/controllers/scheduler/choose.ts";
 import { take } from "../../../src/controllers/scheduler/offer.ts";
 import { JobRunner } from "../../../src/engine/catalog/jobs.ts";
+import { decodeFeedMessage } from "../../../src/engine/feed.ts";
 import { ConfigMap, Pod } from "../../../src/kinds/index.ts";
 import { LIMITS } from "../../../src/meta/limits.ts";
+import { watchEventsOf } from "../../../src/testing/history.ts";
 import { countsByNode, deployment, given, newCluster, simulatedNode } from "../../support/nodes/scenario.ts";
-import { costOf } from "./workload.ts";
+import { configMap, costOf } from "./workload.ts";
 
 test("Pods that are spread over many simulated nodes take no call for each node", async () => {
   const cluster = newCluster();
@@ -82,4 +84,18 @@ test("a selector finds objects whose names are far from the others with their la
   await given(cluster, labelled("o", { [APP]: "3" }));
   expect([await selected({ [APP]: "1" }), await selected({ [APP]: "3" })]).toEqual([["a", "m", "z"], ["o"]]);
   expect([await selected({ [APP]: "1", tier: "" }), await selected({ 'a"b': "1" })]).toEqual([["m", "z"], []]);
+});
+
+test("a watcher that is far behind is not billed for the rest of the log with each page", async () => {
+  const cluster = newCluster();
+  for (const name of ["a", "b", "c"]) await cluster.apply(configMap(name, { text: "x".repeat(900_000) }));
+  for (let index = 0; index < 600; index++) await cluster.apply(configMap(`small-${index}`, {}));
+  await cluster.converge();
+  const sent = [];
+  const send = (text) => sent.push(...watchEventsOf(decodeFeedMessage(text).lines));
+  const watcher = { filter: { resource: ConfigMap.id, namespace: "default" }, send, close() {} };
+  const rowsBefore = cluster.world.usage.rowsRead;
+  await cluster.run(cluster.platform.watch("default", watcher, 0));
+  expect(sent.map(({ type, object }) => `${type} ${object.metadata.name}`).slice(-2)).toEqual(["ADDED a", "ADDED b"]);
+  expect(cluster.world.usage.rowsRead - rowsBefore).toBeLessThan(450);
 });
