@@ -1,4 +1,4 @@
-import { valueAt } from "../meta/json.ts";
+import { isJsonObject, valueAt } from "../meta/json.ts";
 import type { KubeObject } from "../meta/object.ts";
 import { quickParse } from "../meta/quick-parse.ts";
 import { type PodTemplate, podTemplateSchema } from "./core/pod-template.ts";
@@ -24,7 +24,18 @@ export function hasPodTemplate(kind: Kind): boolean {
 
 /** The Pod that an object is, or makes. */
 export function podTemplateIn(kind: Kind, object: KubeObject): PodTemplate | undefined {
+  const template = unparsedTemplateIn(kind, object);
+  return template === undefined ? undefined : quickParse(podTemplateSchema, template).data;
+}
+
+/** Much quicker than `podTemplateIn`, for a step that every write meets. */
+export function hasPodAnnotation(kind: Kind, object: KubeObject, annotation: string): boolean {
+  const annotations = valueAt(unparsedTemplateIn(kind, object), "metadata.annotations");
+  return isJsonObject(annotations) && Object.hasOwn(annotations, annotation);
+}
+
+function unparsedTemplateIn(kind: Kind, object: KubeObject): unknown {
   const path = TEMPLATE_PATHS.get(kind.id);
   if (path === undefined) return undefined;
-  return quickParse(podTemplateSchema, path === "" ? object : valueAt(object, path)).data;
+  return path === "" ? object : valueAt(object, path);
 }

@@ -150,9 +150,7 @@ function zeroOf(shape: Shape): unknown {
 
 function isEmpty(value: unknown): boolean {
   if (typeof value !== "object" || value === null) return !value;
-  if (Array.isArray(value)) return value.length === 0;
-  for (const _field in value) return false;
-  return true;
+  return (Array.isArray(value) ? value : Object.keys(value)).length === 0;
 }
 
 function mismatch(expected: string, value: unknown, { errors, path }: Walk): undefined {

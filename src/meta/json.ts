@@ -22,7 +22,7 @@ export function jsonEqual(a: unknown, b: unknown): boolean {
 
 /** JSON with sorted keys, so that equal values have equal text. */
 export function canonicalJson(value: unknown): string {
-  // A copy is several times faster than a replacer, which takes V8 off its fast path.
+  // A replacer would do, but V8 would call it for every value.
   return JSON.stringify(withSortedKeys(value));
 }
 

@@ -208,7 +208,7 @@ export const LIMITS = frozen({
     /** Past this, even the run under way leaves its writes to the next alarm. */
     maxCalls: 700,
     durationMs: MINUTE_MS,
-    /** The Catalog lets requests in after it has started so many jobs or made so many changes, since jobs that it runs itself never wait. */
+    /** Jobs that the Catalog runs itself never wait, so it lets requests in after so many jobs, or so many changes. */
     jobsPerTurn: 32,
     changesPerTurn: 32,
     /** A busy handler waits this long for more work, which costs less than setting and firing another alarm. */

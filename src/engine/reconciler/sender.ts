@@ -138,12 +138,12 @@ export class Sender {
   #firstPage(planned: readonly Write[]): { plain: Write[]; remote: Write[] } {
     const { writesPerPlan, remoteWritesPerPlan, planBytes } = LIMITS.reconcile;
     const [plain, remote]: [Write[], Write[]] = [[], []];
-    let [bytes, last] = [0, { write: planned[0], bytes: JSON.stringify(planned[0] ?? "").length }];
-    for (const write of planned.slice(0, writesPerPlan)) {
+    let [bytes, writeBytes] = [0, 0];
+    for (const [at, write] of planned.slice(0, writesPerPlan).entries()) {
       if (bytes >= planBytes || remote.length >= remoteWritesPerPlan) break;
       // A batch of Pods repeats one write.
-      if (write !== last.write) last = { write, bytes: JSON.stringify(write).length };
-      bytes += last.bytes;
+      if (write !== planned[at - 1]) writeBytes = JSON.stringify(write).length;
+      bytes += writeBytes;
       (this.#parts.registry.controllerFor(write.key.resource) ? remote : plain).push(write);
     }
     return { plain, remote };

@@ -1,8 +1,7 @@
 import { Deployment } from "../../kinds/apps/deployment.ts";
 import type { Pod } from "../../kinds/core/pod.ts";
 import { BINDINGS_ANNOTATION, type Bindings, bindingsIn } from "../../kinds/core/worker-bindings.ts";
-import { podTemplateIn } from "../../kinds/pod-templates.ts";
-import { jsonEqual } from "../../meta/json.ts";
+import { hasPodAnnotation, podTemplateIn } from "../../kinds/pod-templates.ts";
 import { forbidden } from "../../meta/status.ts";
 import type { Admission } from "../../sdk/admission.ts";
 import { type Watch, watch } from "../../sdk/controller.ts";
@@ -41,11 +40,9 @@ function messageFor(name: string, cause: string): string {
 /** Tells whoever writes a Pod or a template what its Pods would wait for. A controller's Pod just waits. */
 export const checkBindings: Admission = {
   kind: "*",
-  admit({ kind, before, after }, read, { user, subresource, warn }) {
-    // Nodes write little else, and reading the template is slow.
-    if (subresource === "status" && jsonEqual(before?.metadata.annotations, after?.metadata.annotations))
-      return undefined;
-    const template = user && after && podTemplateIn(kind, after);
+  admit({ kind, before, after }, read, { user, warn }) {
+    const template =
+      user && after && hasPodAnnotation(kind, after, BINDINGS_ANNOTATION) ? podTemplateIn(kind, after) : undefined;
     const declared = template?.metadata.annotations?.[BINDINGS_ANNOTATION];
     if (!after || !template || declared === undefined) return undefined;
     if (before && podTemplateIn(kind, before)?.metadata.annotations?.[BINDINGS_ANNOTATION] === declared)
