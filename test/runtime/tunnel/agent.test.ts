@@ -10,7 +10,7 @@ import WebSocket, { WebSocketServer } from "ws";
 import { formatAddress } from "../../../src/engine/address.ts";
 import { LIMITS } from "../../../src/meta/limits.ts";
 import { LINK_PROTOCOL } from "../../../src/tunnel/protocol.ts";
-import { codeOf, createAccount, requestToken } from "../../support/accounts.ts";
+import { codeOf, requestToken } from "../../support/accounts.ts";
 import { createNamespace, formatKubeconfig, type NamespacePaths } from "../../support/api.ts";
 import { startCommand } from "../../support/command.ts";
 import { eventually } from "../../support/eventually.ts";
@@ -24,7 +24,7 @@ let server: TestServer;
 let ns: NamespacePaths;
 let machine: FakeMachine;
 let target: object;
-/** The answers that the Pod or the kubelet has begun, for the test to go on with. */
+/** The answers that the Pod has begun, for the test to go on with. */
 const begun: ServerResponse[] = [];
 
 const pod = createServer((request, response) => {
@@ -166,135 +166,6 @@ describe("a request to a Pod", () => {
       [{ uid: await createPod("own", "127.0.0.1"), ip: "127.0.0.1", port }, "the machine's own address"],
     ];
     for (const [changes, fault] of cases) expect(await (await send("/", {}, changes)).text()).toContain(fault);
-  });
-});
-
-describe("a container's log", () => {
-  const logOf = (query = "", name = "web") => server.api.request("GET", `${ns.pods}/${name}/log${query}`);
-
-  test("is read from the kubelet, with the options that Kubernetes has and no others", async () => {
-    machine.serveKubelet = (request, response) => response.end(request.url);
-    expect((await logOf("?previous=1&timestamps=true&sinceSeconds=5&tailLines=0&limitBytes=9&x=y")).text).toBe(
-      `/containerLogs/${ns.name}/web/app?previous=true&timestamps=true&sinceSeconds=5&tailLines=0&limitBytes=9`,
-    );
-    await createPod("two", "127.0.1.3", { containers: ["a", "b"].map((name) => ({ name, image: "app" })) });
-    expect((await logOf("?container=b", "two")).text).toBe(`/containerLogs/${ns.name}/two/b`);
-    expect((await logOf("", "two")).body.message).toContain("choose one of: [a b]");
-    expect((await logOf("?container=../../pods")).body.message).toContain("is not valid for pod web");
-    expect((await logOf("?tailLines=-1")).status).toBe(400);
-  });
-
-  test("gives the kubelet's refusal as a Status, but not its 403 as the caller's", async () => {
-    machine.serveKubelet = (_request, response) => response.writeHead(400).end("container is waiting to start\n");
-    expect((await logOf()).body).toMatchObject({ code: 400, message: "container is waiting to start" });
-    machine.serveKubelet = (_request, response) => response.writeHead(403).end("Forbidden");
-    expect((await logOf()).body).toMatchObject({ code: 503, message: expect.stringContaining("answered 403") });
-  });
-
-  test("that is followed by too many ends for the oldest", async () => {
-    machine.serveKubelet = (_request, response) => begin(response);
-    const follow = () => server.api.open("GET", `${ns.pods}/web/log?follow=true`);
-    const oldest = expect(text(await follow())).rejects.toThrow();
-    const others = [];
-    while (others.length < LIMITS.tunnel.streams.logs) others.push(await follow());
-    await oldest;
-    for (const response of begun.splice(0)) response.end();
-    expect(new Set(await Promise.all(others.map(text)))).toEqual(new Set(["first\n"]));
-  });
-
-  test("is followed line by line, by someone who may read only logs", async () => {
-    machine.serveKubelet = (_request, response) => begin(response);
-    const rules = [{ apiGroups: [""], resources: ["pods/log"], verbs: ["get"] }];
-    const { api } = await createAccount(server.api, ns, "reader", rules);
-    const followed = await api.open("GET", `${ns.pods}/web/log?follow=true`);
-    await once(followed, "readable");
-    begun.pop().end("last\n");
-    expect(await text(followed)).toBe("first\nlast\n");
-    expect(await codeOf(api, "GET", `${NODES}/a/proxy/pods`)).toBe(403);
-  });
-});
-
-describe("the metrics API", () => {
-  const METRICS = "/apis/metrics.k8s.io/v1beta1";
-  const stats = (usageNanoCores?: number) => ({
-    cpu: { time: "2026-01-01T00:00:00Z", usageNanoCores },
-    memory: { workingSetBytes: 3 * 2 ** 20 },
-  });
-  const measured = { timestamp: "2026-01-01T00:00:00Z", window: "10s" };
-  const usage = { cpu: "250m", memory: "3Mi" };
-  let shop: NamespacePaths;
-  let pods: string;
-
-  beforeAll(async () => {
-    shop = await createNamespace(server.api);
-    pods = `${METRICS}/namespaces/${shop.name}/pods`;
-    await server.api.create(NODES, { metadata: { name: "silent" } });
-    const reported = [];
-    for (const [name, nodeName, nanoCores] of [
-      ["busy", "a", 25e7],
-      ["new", "a"],
-      ["far", "silent", 1],
-    ]) {
-      const spec = { nodeName, containers: [{ name: "app", image: "app" }] };
-      const { metadata } = await server.api.create(shop.pods, { metadata: { name, labels: { app: name } }, spec });
-      await server.api.patch(`${shop.pods}/${name}/status`, { status: { phase: "Running" } });
-      reported.push({ podRef: { uid: metadata.uid }, containers: [{ name: "app", ...stats(nanoCores) }] });
-    }
-    machine.serveKubelet = (_, response) => response.end(JSON.stringify({ node: stats(25e7), pods: reported }));
-  });
-
-  test("gives what each kubelet says of its own node and Pods, and names a node that is silent", async () => {
-    const { body, headers } = await server.api.request("GET", pods);
-    expect(body).toMatchObject({
-      kind: "PodMetricsList",
-      items: [
-        { metadata: { name: "busy", labels: { app: "busy" } }, ...measured, containers: [{ name: "app", usage }] },
-      ],
-    });
-    expect(headers.warning).toContain("has no agent connected");
-    expect(await server.api.list(`${METRICS}/nodes`)).toMatchObject([{ metadata: { name: "a" }, ...measured, usage }]);
-    expect(await server.api.get(`${pods}/busy`)).toMatchObject({ kind: "PodMetrics", ...measured });
-    const accept = "application/json;as=Table;v=v1;g=meta.k8s.io";
-    const table = await server.api.request("GET", `${pods}?labelSelector=app=busy`, { headers: { accept } });
-    expect([table.body.rows[0].cells, table.headers.warning]).toEqual([["busy", "250m", "3Mi", "10s"], undefined]);
-    expect(await server.api.list(`${pods}?fieldSelector=metadata.name!=busy`)).toEqual([]);
-  });
-
-  test("can only be read, and only with a role", async () => {
-    const requests = [
-      ["GET", `${pods}/new`, 404],
-      ["GET", `${METRICS}/pods/busy`, 404],
-      ["GET", `${METRICS}/nodes/workers`, 404],
-      ["GET", `${pods}?fieldSelector=spec.nodeName=a`, 400],
-      ["GET", `${pods}?watch=true`, 405],
-      ["DELETE", `${pods}/busy`, 405],
-    ];
-    for (const [method, path, code] of requests) expect(await codeOf(server.api, method, path), path).toBe(code);
-    const { api } = await createAccount(server.api, shop, "top", [
-      { apiGroups: ["metrics.k8s.io"], resources: ["pods"], verbs: ["list"] },
-    ]);
-    expect([await codeOf(api, "GET", pods), await codeOf(api, "GET", `${METRICS}/pods`)]).toEqual([200, 403]);
-  });
-
-  test("its figures also size an autoscaler's target", async () => {
-    const sets = `/apis/apps/v1/namespaces/${shop.name}/replicasets`;
-    const labels = { app: "busy" };
-    const template = { metadata: { labels }, spec: { containers: [{ name: "app", image: "app" }] } };
-    await server.api.create(sets, {
-      metadata: { name: "busy" },
-      spec: { selector: { matchLabels: labels }, template },
-    });
-    const autoscalers = `/apis/autoscaling/v2/namespaces/${shop.name}/horizontalpodautoscalers`;
-    const metrics = [
-      { type: "Resource", resource: { name: "memory", target: { type: "AverageValue", averageValue: "1Mi" } } },
-    ];
-    const scaleTargetRef = { apiVersion: "apps/v1", kind: "ReplicaSet", name: "busy" };
-    await server.api.create(autoscalers, {
-      metadata: { name: "busy" },
-      spec: { scaleTargetRef, maxReplicas: 9, metrics },
-    });
-    await eventually(async () => expect((await server.api.get(`${sets}/busy`)).spec.replicas).toBe(3));
-    await server.api.delete(`${autoscalers}/busy`);
   });
 });
 

@@ -200,7 +200,7 @@ test("Worker Pods share one host", async () => {
   expect(await placeOf(cluster, "web")).toMatch(ANTI_AFFINITY);
 });
 
-test.each([1, 2, 3])("no binding breaks a rule under faults (seed %i)", async (seed) => {
+test.each([1, 2, 3, 4, 5])("no binding breaks a rule under faults (seed %i)", async (seed) => {
   const cluster = newCluster({ seed, faults: { ...USUAL_FAULTS, lateCall: 0.15, lostAnswer: 0.1 } });
   const bound = (name) => podsOf(cluster, name).filter(({ spec }) => spec.nodeName);
   cluster.history.onChange(() => {

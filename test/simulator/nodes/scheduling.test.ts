@@ -193,7 +193,7 @@ test("a Pod too large to take a status holds up no other", async () => {
   expect(servingPods(cluster).map(({ metadata }) => metadata.name)).toEqual(["bound-s", "small"]);
 });
 
-test.each([1, 2, 3])("no node is ever overbooked under faults (seed %i)", async (seed) => {
+test.each([1, 2, 3, 4, 5])("no node is ever overbooked under faults (seed %i)", async (seed) => {
   const cluster = newCluster({ seed, faults: { ...USUAL_FAULTS, lateCall: 0.15, lostAnswer: 0.1 } });
   cluster.history.onChange(() => {
     const { a = 0, b = 0 } = countsByNode(cluster.history.all(Pod));
